@@ -1,0 +1,1 @@
+//! Finds where a bad value came from, given a recording and the source.

@@ -1,0 +1,1 @@
+//! Runs a command once and records what its Ruby code did.

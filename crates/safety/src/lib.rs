@@ -1,0 +1,1 @@
+//! Judges what an action would do, and finds secrets in text.

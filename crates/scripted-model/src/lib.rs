@@ -1,0 +1,1 @@
+//! A loopback server for tests that speaks each provider's wire format.

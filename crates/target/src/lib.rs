@@ -1,0 +1,1 @@
+//! A Ruby process as the core sees it.

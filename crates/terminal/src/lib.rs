@@ -1,0 +1,1 @@
+//! Turns Markdown and untrusted text into terminal output.
