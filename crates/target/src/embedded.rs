@@ -1,0 +1,71 @@
+//! The Ruby source inside the binary, and how a Ruby process is made to load it.
+
+use std::ffi::OsString;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs, io};
+
+use include_dir::{Dir, include_dir};
+
+static RUBY_SOURCE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../ruby/lib");
+
+const FOLDER_NAME: &str =
+    concat!("probe-", env!("CARGO_PKG_VERSION"), "-", env!("GIRB_PROBE_FINGERPRINT"));
+
+/// The text of one embedded file, such as `girb/probe.rb`.
+pub fn source(path: &str) -> Option<&'static str> {
+    RUBY_SOURCE.get_file(path)?.contents_utf8()
+}
+
+/// The Ruby that girb starts when the user has not named a command.
+pub fn ruby_executable() -> OsString {
+    env::var_os("GIRB_RUBY").filter(|ruby| !ruby.is_empty()).unwrap_or_else(|| "ruby".into())
+}
+
+/// Makes every Ruby that `command` starts require `feature` before the program's own code.
+pub fn preload(command: &mut Command, feature: &str) -> io::Result<()> {
+    // RUBYOPT cannot hold a path with spaces, so the folder goes on RUBYLIB.
+    command.env("RUBYLIB", followed_by_current(unpack()?.into(), ":", "RUBYLIB"));
+    command.env("RUBYOPT", followed_by_current(format!("-r{feature}").into(), " ", "RUBYOPT"));
+    command.env("GIRB_CORE", env::current_exe()?);
+    Ok(())
+}
+
+fn followed_by_current(mut value: OsString, separator: &str, variable: &str) -> OsString {
+    if let Some(current) = env::var_os(variable).filter(|current| !current.is_empty()) {
+        value.push(separator);
+        value.push(current);
+    }
+    value
+}
+
+/// Writes the Ruby source to the user's cache unless it is there, and returns its folder.
+pub fn unpack() -> io::Result<PathBuf> {
+    let home_cache = env::home_dir().map(|home| home.join(".cache"));
+    let cache = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+    if let Some(Ok(folder)) = cache.or(home_cache).map(|cache| unpack_in(&cache.join("girb"))) {
+        return Ok(folder);
+    }
+    // Containers often have no home, or a read-only one.
+    unpack_in(&env::temp_dir().join(format!("girb-{}", nix::unistd::geteuid())))
+}
+
+fn unpack_in(cache: &Path) -> io::Result<PathBuf> {
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(cache)?;
+    if fs::metadata(cache)?.uid() != nix::unistd::geteuid().as_raw() {
+        let problem = format!("{} belongs to another user", cache.display());
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, problem));
+    }
+    let folder = cache.join(FOLDER_NAME);
+    if folder.exists() {
+        return Ok(folder);
+    }
+    let staging = tempfile::tempdir_in(cache)?;
+    RUBY_SOURCE.extract(staging.path())?;
+    match fs::rename(staging.path(), &folder) {
+        // Another girb may have won the race, with the same files.
+        Err(error) if !folder.exists() => Err(error),
+        _ => Ok(folder),
+    }
+}
