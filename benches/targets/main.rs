@@ -1,0 +1,33 @@
+//! Measures girb against its targets. `bin/bench NAME…` runs only the named groups.
+
+mod figures;
+mod why;
+
+use std::process::ExitCode;
+
+use figures::Figures;
+
+/// The binary under measurement.
+const GIRB: &str = env!("CARGO_BIN_EXE_girb");
+
+type Group = (&'static str, fn(&mut Figures));
+
+const GROUPS: &[Group] = &[("why", why::measure)];
+
+fn main() -> ExitCode {
+    let wanted: Vec<String> =
+        std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    if let Some(unknown) = wanted.iter().find(|name| GROUPS.iter().all(|group| group.0 != *name)) {
+        let names: Vec<&str> = GROUPS.iter().map(|group| group.0).collect();
+        eprintln!("There is no group {unknown}. The groups are: {}", names.join(", "));
+        return ExitCode::FAILURE;
+    }
+    let mut figures = Figures::default();
+    for (name, measure) in GROUPS {
+        if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
+            println!("\n{name}");
+            measure(&mut figures);
+        }
+    }
+    if figures.all_met() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
