@@ -1,9 +1,11 @@
 //! Real Rubies, scratch projects and terminals for tests and benchmarks.
 
 mod project;
+mod rails;
 mod ruby;
 mod terminal;
 
 pub use project::Project;
+pub use rails::Rails;
 pub use ruby::{Ruby, dev_cache};
 pub use terminal::Terminal;
