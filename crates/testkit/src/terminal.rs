@@ -1,6 +1,7 @@
 //! A program on a real pseudo-terminal, seen through a terminal emulator.
 
 use std::io::{Read, Write};
+use std::num::NonZero;
 use std::process::Command;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::thread;
@@ -41,7 +42,8 @@ impl Terminal {
         let pair = native_pty_system().openpty(size).expect("a pseudo-terminal");
         let child = pair.slave.spawn_command(builder_for(command)).expect("the program starts");
         let keyboard = Arc::new(Mutex::new(pair.master.take_writer().expect("a writer")));
-        let emulator = vt100::Parser::new(ROWS, columns, 0);
+        let length = |cells| NonZero::new(cells).expect("a terminal has cells");
+        let emulator = vt100::Parser::new(length(ROWS), length(columns), 0);
         let display = Display { emulator, raw: Vec::new(), closed: false };
         let display = Arc::new((Mutex::new(display), Condvar::new()));
         let reader = pair.master.try_clone_reader().expect("a reader");
