@@ -1,10 +1,24 @@
 //! One trait for every model provider.
 
+mod catalog;
+mod connect;
+mod discovery;
+mod failure;
+mod history;
 mod message;
 mod provider;
+mod remote;
+mod reply;
+mod request;
+mod selection;
+mod service;
+mod transport;
 
+pub use catalog::ListedModel;
+pub use connect::{Connection, Listing, connect, listing};
 pub use message::{AssistantMessage, Image, Message, Replay, ToolCall, ToolResult};
 pub use provider::{
     ErrorKind, Finish, ModelError, ModelInfo, Progress, Provider, Reply, Request, Thinking,
     ToolSpec, Usage,
 };
+pub use selection::Selection;

@@ -21,8 +21,7 @@ pub trait Provider: Send + Sync {
 
     /// Answers `query` with the provider's own search, in a request apart from function calls.
     async fn web_search(&self, _query: &str) -> Result<Reply, ModelError> {
-        let message = format!("{} has no web search", self.info().id());
-        Err(ModelError::new(ErrorKind::Rejected, message))
+        Err(self.info().lacks_web_search())
     }
 }
 
@@ -38,6 +37,10 @@ pub struct ModelInfo {
 impl ModelInfo {
     pub fn id(&self) -> String {
         format!("{}/{}", self.provider, self.name)
+    }
+
+    pub(crate) fn lacks_web_search(&self) -> ModelError {
+        ModelError::new(ErrorKind::Rejected, format!("{} has no web search.", self.id()))
     }
 }
 

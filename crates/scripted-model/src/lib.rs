@@ -1,1 +1,15 @@
 //! A loopback server for tests that speaks each provider's wire format.
+//!
+//! It plays a script of [`Step`]s, one for each request that it accepts, and rejects what the real
+//! provider rejects. A rejected request uses up no step.
+
+mod http;
+mod received;
+mod server;
+mod step;
+mod wire;
+
+pub use received::Received;
+pub use server::ScriptedModel;
+pub use step::Step;
+pub use wire::Wire;
