@@ -1,0 +1,94 @@
+//! Breaks running text into lines, a word at a time.
+
+use anstyle::Style;
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use super::inline::Styled;
+use crate::screen::Screen;
+
+/// Japanese and Chinese typesetting keeps these off the start and the end of a line.
+const NEVER_FIRST: &str =
+    "、。，．・：；？！ー〜）」』】〕〉》］｝々ぁぃぅぇぉっゃゅょァィゥェォッャュョ,.:;?!)]}`*…";
+const NEVER_LAST: &str = "（「『【〔〈《［｛([{`*";
+
+pub(super) struct Wrapper {
+    screen: Screen,
+    room: usize,
+    hanging_indent: String,
+    column: usize,
+    spaces: usize,
+    word: Styled,
+    previous_style: Style,
+}
+
+impl Wrapper {
+    pub(super) fn new(screen: Screen, room: usize, hanging_indent: String) -> Self {
+        Self {
+            screen,
+            room,
+            hanging_indent,
+            column: 0,
+            spaces: 0,
+            word: Styled::new(),
+            previous_style: Style::new(),
+        }
+    }
+
+    pub(super) fn write(&mut self, text: &[(char, Style)], output: &mut String) {
+        for &(character, style) in text {
+            let is_space = character == ' ' || character == '\t';
+            if is_space
+                || self.word.last().is_some_and(|&(last, _)| may_break_between(last, character))
+            {
+                self.end_word(output);
+            }
+            if is_space {
+                self.spaces += 1;
+            } else {
+                self.word.push((character, style));
+            }
+        }
+    }
+
+    /// A word wider than the line is left whole for the terminal to fold, so that a path or URL can be copied.
+    pub(super) fn end_word(&mut self, output: &mut String) {
+        let (Some(&(_, first_style)), Some(&(_, last_style))) =
+            (self.word.first(), self.word.last())
+        else {
+            return;
+        };
+        let width = characters(&self.word).width();
+        if self.column > 0 && self.column + self.spaces + width > self.room {
+            output.push('\n');
+            output.push_str(&self.hanging_indent);
+            self.column = 0;
+        } else if self.column > 0 {
+            let style = if first_style == self.previous_style { first_style } else { Style::new() };
+            output.push_str(&self.screen.styled(style, &" ".repeat(self.spaces)));
+            self.column += self.spaces;
+        }
+        for run in self.word.chunk_by(|a, b| a.1 == b.1) {
+            output.push_str(&self.screen.styled(run[0].1, &characters(run)));
+        }
+        self.column += width;
+        self.spaces = 0;
+        self.previous_style = last_style;
+        self.word.clear();
+    }
+}
+
+fn characters(text: &[(char, Style)]) -> String {
+    text.iter().map(|&(character, _)| character).collect()
+}
+
+/// Scripts written without spaces break beside any wide character. Korean is wide too, but has spaces.
+fn may_break_between(before: char, after: char) -> bool {
+    let is_unspaced =
+        |character: char| character.width() == Some(2) && !('가'..='힣').contains(&character);
+    (is_unspaced(before) || is_unspaced(after))
+        && !NEVER_LAST.contains(before)
+        && !NEVER_FIRST.contains(after)
+        && before != '\u{200d}'
+        && String::from_iter([before, after]).graphemes(true).count() == 2
+}

@@ -1,0 +1,90 @@
+//! What the output device can show, and the few styles that girb uses on it.
+
+use anstyle::{AnsiColor, Style};
+
+use crate::highlight;
+use crate::text::visible;
+
+/// The device that output is made for.
+#[derive(Clone, Copy, Debug)]
+pub struct Screen {
+    /// Columns. `None` is a pipe, where nothing is wrapped.
+    pub width: Option<usize>,
+    pub color: bool,
+}
+
+/// The role of a piece of text. Each is an attribute or one of the 16 colours, which the user's theme defines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tone {
+    Dim,
+    Accent,
+    Success,
+    Warning,
+    Error,
+    Strong,
+}
+
+impl Tone {
+    pub(crate) const fn style(self) -> Style {
+        match self {
+            Self::Dim => Style::new().dimmed(),
+            Self::Accent => AnsiColor::Cyan.on_default(),
+            Self::Success => AnsiColor::Green.on_default(),
+            Self::Warning => AnsiColor::Yellow.on_default(),
+            Self::Error => AnsiColor::Red.on_default(),
+            Self::Strong => Style::new().bold(),
+        }
+    }
+}
+
+impl Screen {
+    /// Colours `text`, which is taken as it is: pass untrusted text through [`visible`] first.
+    pub fn paint(&self, tone: Tone, text: &str) -> String {
+        self.styled(tone.style(), text)
+    }
+
+    /// Ruby source, made visible and highlighted.
+    pub fn ruby(&self, code: &str) -> String {
+        highlight::ruby(*self, &visible(code), 0)
+    }
+
+    /// A unified diff, made visible and highlighted.
+    pub fn diff(&self, diff: &str) -> String {
+        visible(diff).split_inclusive('\n').map(|line| highlight::diff_line(*self, line)).collect()
+    }
+
+    /// A style ends with each line, so that callers can indent or cut the result by lines.
+    pub(crate) fn styled(&self, style: Style, text: &str) -> String {
+        if !self.color || style.is_plain() {
+            return text.to_owned();
+        }
+        let paint = |line: &str| {
+            if line.is_empty() { String::new() } else { format!("{style}{line}{style:#}") }
+        };
+        text.split('\n').map(paint).collect::<Vec<_>>().join("\n")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const COLOR: Screen = Screen { width: Some(80), color: true };
+
+    #[test]
+    fn paints_each_line_on_its_own() {
+        assert_eq!(COLOR.paint(Tone::Error, "a\n\nb"), "\x1b[31ma\x1b[0m\n\n\x1b[31mb\x1b[0m");
+    }
+
+    #[test]
+    fn adds_nothing_without_colour() {
+        let screen = Screen { color: false, ..COLOR };
+        assert_eq!(screen.paint(Tone::Error, "a"), "a");
+        assert_eq!(screen.ruby("puts \"\x1b[2J\" if x"), "puts \"\\e[2J\" if x");
+    }
+
+    #[test]
+    fn colours_a_diff_by_line() {
+        assert_eq!(COLOR.diff(" a\n-b\n+c\n"), " a\n\x1b[31m-b\x1b[0m\n\x1b[32m+c\x1b[0m\n");
+    }
+}
