@@ -1,0 +1,179 @@
+//! What an expression may hold, as far as can be told without running it.
+
+use crate::{listed, words_of};
+
+/// Stands for the part of a string that is known only at run time.
+pub(super) const HOLE: char = '\u{fffc}';
+/// More alternatives than this are not told apart, which bounds the work for each call.
+const MAX_ALTERNATIVES: usize = 32;
+const MAX_TEXT_BYTES: usize = 8 * 1024;
+
+const MEMORY_CLASSES: &str = "Hash Array Set Struct Data OpenStruct StringIO StringScanner Numeric Range Queue \
+    Thread::Queue Digest::* OpenSSL::* CSV::Row CSV::Table Concurrent::Map ActionController::Parameters \
+    ActiveModel::Errors ObjectSpace::WeakMap ENV STDOUT STDERR";
+const RECORD_CLASSES: &str = "ActiveRecord::Base ActiveRecord::Relation Sequel::Model Sequel::Dataset Mongoid::* \
+    Mongo::Collection";
+const DATABASE_CLASSES: &str = "ActiveRecord::ConnectionAdapters::* ActiveRecord::Migration ActiveRecord::Schema \
+    SQLite3::Database PG::Connection Mysql2::Client Trilogy Sequel::Database";
+const STORE_CLASSES: &str = "Redis RedisClient Redis::Namespace Dalli::Client ActiveSupport::Cache::* Sidekiq::* \
+    Resque Flipper";
+const REMOTE_CLASSES: &str = "Net::HTTP Net::SMTP Net::FTP Net::SFTP Net::SSH Net::SCP Net::IMAP Net::POP3 \
+    Net::LDAP Faraday Faraday::Connection HTTParty HTTP HTTP::Client HTTPX HTTPClient RestClient RestClient::* Excon \
+    Typhoeus Typhoeus::* Curl Curl::* Mechanize OpenURI Resolv Resolv::* DRb DRbObject Stripe::* Aws::* \
+    Google::Cloud::* Octokit Octokit::* Twilio::* Slack::* OpenAI::* Anthropic::* Elasticsearch::* Bunny Kafka";
+pub(super) const SOCKET_CLASSES: &str =
+    "BasicSocket Socket TCPSocket TCPServer UDPSocket UNIXSocket UNIXServer";
+
+const MEMORY_NAMES: &str = "h hash hsh array arr list set map opts options params config configuration settings \
+    headers attrs attributes data env errors args kwargs defaults payload json metadata meta counts totals result \
+    results row session cookies flash str string text buffer buf digest cipher stdout stderr memo acc lookup index \
+    keys values names ids lines preferences";
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Value {
+    Unknown,
+    /// The `self` of the stop, which has Kernel's private methods.
+    Caller,
+    /// Data whose methods touch nothing else: a hash, a number, a `StringIO`.
+    Memory,
+    /// A string or a symbol, with a [`HOLE`] for each unknown part.
+    Text(String),
+    Path(String),
+    /// An array, and what any one of its elements may be.
+    List(Box<Value>),
+    /// A literal hash, and the mode of opening a file that it gives.
+    Options(Option<Box<Value>>),
+    Constant(String),
+    /// A method object: its receiver, and its name if that is known.
+    Method(Box<Value>, Option<String>),
+    /// A database record or a relation.
+    Record,
+    /// A collection that another object owns, such as `order.items`.
+    Collection {
+        of_record: bool,
+    },
+    Database,
+    /// A cache, a key-value store or a job queue.
+    Store,
+    /// The client of a service. One that only its name suggests may be a customer instead.
+    Remote {
+        certain: bool,
+    },
+    Socket,
+    Uri,
+    File,
+    Thread,
+    /// A template, with the Ruby in it.
+    Template(String),
+    Either(Vec<Value>),
+}
+
+impl Value {
+    pub(super) fn text(text: String) -> Self {
+        Self::Text(if text.len() > MAX_TEXT_BYTES { HOLE.to_string() } else { text })
+    }
+
+    pub(super) fn list_of(element: Self) -> Self {
+        // Only one level is kept, so that no value can grow without bound.
+        let flat = |value: &Self| match value {
+            Self::List(_) | Self::Method(..) | Self::Options(_) => Self::Unknown,
+            other => other.clone(),
+        };
+        Self::List(Box::new(element.map(flat)))
+    }
+
+    pub(super) fn either(values: impl IntoIterator<Item = Self>) -> Self {
+        let mut distinct = Vec::new();
+        for value in values {
+            for alternative in value.alternatives() {
+                let alternative =
+                    if distinct.len() < MAX_ALTERNATIVES { alternative } else { &Self::Unknown };
+                if !distinct.contains(alternative) {
+                    distinct.push(alternative.clone());
+                }
+            }
+        }
+        if distinct.len() > 1 {
+            Self::Either(distinct)
+        } else {
+            distinct.pop().unwrap_or(Self::Unknown)
+        }
+    }
+
+    pub(super) fn alternatives(&self) -> &[Self] {
+        match self {
+            Self::Either(values) => values,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    pub(super) fn map(&self, change: impl FnMut(&Self) -> Self) -> Self {
+        Self::either(self.alternatives().iter().map(change))
+    }
+
+    /// What `to_s` may give.
+    pub(super) fn spellings(&self) -> Vec<String> {
+        let spell = |value: &Self| match value {
+            Self::Text(text) | Self::Path(text) => text.clone(),
+            _ => HOLE.to_string(),
+        };
+        self.alternatives().iter().map(spell).collect()
+    }
+
+    /// Each spelling of this value, combined with each spelling of the other.
+    pub(super) fn combine(&self, other: &Self, join: impl Fn(&str, &str) -> String) -> Self {
+        let endings = other.spellings();
+        let joined =
+            |start: &String| Self::either(endings.iter().map(|end| Self::text(join(start, end))));
+        Self::either(self.spellings().iter().map(joined))
+    }
+
+    /// What a block is given when it is passed to a method of this value.
+    pub(super) fn element(&self) -> Self {
+        self.map(|value| match value {
+            Self::List(element) => (**element).clone(),
+            Self::Record | Self::Collection { of_record: true } => Self::Record,
+            _ => Self::Unknown,
+        })
+    }
+
+    pub(super) fn instance_of(class: &str) -> Option<Self> {
+        let families = [
+            ("String Symbol", Self::Text(HOLE.to_string())),
+            (MEMORY_CLASSES, Self::Memory),
+            ("Pathname", Self::Path(HOLE.to_string())),
+            ("File Tempfile", Self::File),
+            ("Thread", Self::Thread),
+            ("URI::*", Self::Uri),
+            (SOCKET_CLASSES, Self::Socket),
+            (RECORD_CLASSES, Self::Record),
+            (DATABASE_CLASSES, Self::Database),
+            (STORE_CLASSES, Self::Store),
+            (REMOTE_CLASSES, Self::Remote { certain: true }),
+        ];
+        families.into_iter().find(|(classes, _)| listed(classes, class)).map(|(_, value)| value)
+    }
+
+    /// A guess from the name of a variable or a reader, for when its class is not known.
+    pub(super) fn suggested_by(name: &str) -> Self {
+        let families = [
+            (MEMORY_NAMES, Self::Memory),
+            ("path pathname dir directory folder", Self::Path(HOLE.to_string())),
+            ("file tempfile logfile", Self::File),
+            ("thread", Self::Thread),
+            ("uri url", Self::Uri),
+            ("socket sock", Self::Socket),
+            ("db database connection conn", Self::Database),
+            ("redis memcache memcached", Self::Store),
+            (
+                "client http api gateway faraday s3 bucket smtp ftp sftp ssh",
+                Self::Remote { certain: false },
+            ),
+        ];
+        let last_word = words_of(name).pop().unwrap_or_default();
+        families
+            .into_iter()
+            .find(|(names, _)| listed(names, &last_word))
+            .map_or(Self::Unknown, |(_, value)| value)
+    }
+}

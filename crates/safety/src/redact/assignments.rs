@@ -1,0 +1,231 @@
+//! Values that are given a secret-looking name: in Ruby, JSON, YAML, `.env` files, headers and query strings.
+
+use super::names::{Secrecy, is_path, is_secret_value, looks_random, secrecy};
+use super::{MARK_START, Span, is_word_byte, run_end};
+use crate::listed;
+
+const SEPARATORS: [&str; 6] = ["=>", "||=", "==", "!=", "=", ":"];
+const SCHEMES: [&str; 6] = ["Bearer ", "Basic ", "Token ", "Digest ", "Bot ", "ApiKey "];
+const NOT_VALUES: &str =
+    "nil null none true false yes no on off ~ undefined string integer text required optional";
+/// A rejected value longer than this is not searched for more names, which keeps the scan linear.
+const MAX_RESCAN: usize = 256;
+
+pub(super) fn find(text: &str, spans: &mut Vec<Span>) {
+    let bytes = text.as_bytes();
+    let mut index = 0;
+    while index < bytes.len() {
+        let end = run_end(text, index, is_word_byte);
+        if end == index {
+            index += if matches!(bytes[index..], [b'\\', b'n' | b't', ..]) { 2 } else { 1 };
+            continue;
+        }
+        let value = Assignment::at(text, index..end).map(|assignment| assignment.value());
+        index = match value {
+            Some(Found::Secret(span)) => {
+                spans.push(span.clone());
+                span.end
+            }
+            Some(Found::Plain(span)) if span.len() > MAX_RESCAN => span.end,
+            _ => end,
+        };
+    }
+}
+
+/// The credential of an `Authorization` header. Its scheme is no secret, and a wrong one is a common bug.
+pub(super) fn without_scheme(value: &str) -> &str {
+    let has = |scheme: &&&str| {
+        value.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme))
+    };
+    SCHEMES.iter().find(has).map_or(value, |scheme| &value[scheme.len()..])
+}
+
+enum Found {
+    Secret(Span),
+    Plain(Span),
+}
+
+struct Assignment<'a> {
+    text: &'a str,
+    before: &'a str,
+    name: &'a str,
+    secrecy: Secrecy,
+    /// With the spaces around it.
+    separator: &'a str,
+    value_start: usize,
+}
+
+impl<'a> Assignment<'a> {
+    fn at(text: &'a str, name: Span) -> Option<Self> {
+        let before = &text[..name.start];
+        let name_end = run_end(text, name.end, |byte| b"\\\"']".contains(&byte));
+        let is_quoted = name_end > name.end;
+        let start = run_end(text, name_end, |byte| byte == b' ');
+        // Rails logs bound values as pairs, and `fetch` takes a default.
+        let is_pair = is_quoted
+            && ["[[\"", "], [\"", "fetch(\"", "fetch('"].iter().any(|open| before.ends_with(open));
+        let separator = SEPARATORS
+            .iter()
+            .chain(is_pair.then_some(&","))
+            .find(|it| text[start..].starts_with(**it))?;
+        if *separator == ":"
+            && (text[start..].starts_with("::") || (start > name_end && !is_quoted))
+        {
+            return None;
+        }
+        let value_start =
+            run_end(text, start + separator.len(), |byte| byte == b' ' || byte == b'\t');
+        let (name, separator) = (&text[name], &text[name_end..value_start]);
+        // In `"Password: "` the quote after the colon ends a string.
+        let is_prompt = !is_quoted
+            && before.ends_with(['"', '\''])
+            && before.as_bytes().last() == text.as_bytes().get(value_start);
+        (!is_prompt).then_some(Self {
+            text,
+            before,
+            name,
+            secrecy: secrecy(name)?,
+            separator,
+            value_start,
+        })
+    }
+
+    fn value(&self) -> Found {
+        let rest = &self.text[self.value_start..];
+        let is_header = self.separator.starts_with(':');
+        let is_cookie = self.name.to_ascii_lowercase().ends_with("cookie");
+        let (span, is_literal) = if let Some(span) = self.quoted() {
+            (span, true)
+        } else if is_header && (without_scheme(rest).len() < rest.len() || is_cookie) {
+            let end = run_end(self.text, self.value_start, |byte| !b"\r\n\\\"'`".contains(&byte));
+            (self.value_start..end, true)
+        } else if let Some(span) = self.block_scalar() {
+            (span, true)
+        } else {
+            let ends: &[u8] = if self.separator == "=" && !self.is_environment() {
+                b"\"'`\\&,;>"
+            } else {
+                b"\"'`\\"
+            };
+            let end = run_end(self.text, self.value_start, |b| {
+                !b.is_ascii_whitespace() && !ends.contains(&b)
+            });
+            (
+                self.value_start..end,
+                self.is_bare_literal(&self.text[self.value_start..end], &self.text[end..]),
+            )
+        };
+        let value = without_scheme(&self.text[span.clone()]);
+        let secrecy =
+            if is_cookie && value.contains('=') { Secrecy::Certain } else { self.secrecy };
+        if is_literal && is_secret_value(secrecy, value) && !value.starts_with(MARK_START) {
+            Found::Secret(span.end - value.len()..span.end)
+        } else {
+            Found::Plain(span)
+        }
+    }
+
+    /// A string may be inside another one, where its quotes are escaped, and it may have been cut off.
+    fn quoted(&self) -> Option<Span> {
+        let bytes = self.text.as_bytes();
+        let opening = run_end(self.text, self.value_start, |byte| byte == b'\\');
+        let quote = *bytes.get(opening).filter(|byte| b"\"'".contains(byte))?;
+        let escapes = opening - self.value_start;
+        let mut backslashes = 0;
+        for (index, &byte) in bytes.iter().enumerate().skip(opening + 1) {
+            if byte == quote && backslashes % (2 * escapes + 2) == escapes {
+                return Some(opening + 1..index - escapes);
+            }
+            if byte == b'\n' {
+                return Some(opening + 1..index);
+            }
+            backslashes = if byte == b'\\' { backslashes + 1 } else { 0 };
+        }
+        Some(opening + 1..bytes.len())
+    }
+
+    /// The lines under YAML's `name: |`.
+    fn block_scalar(&self) -> Option<Span> {
+        let header_end = run_end(self.text, self.value_start, |byte| b"|>-+".contains(&byte));
+        let lines =
+            self.text[header_end..].strip_prefix('\n').filter(|_| header_end > self.value_start)?;
+        let indent = &lines[..run_end(lines, 0, |byte| byte == b' ')];
+        if indent.len() <= self.before.len() - self.before.trim_end_matches(' ').len() {
+            return None;
+        }
+        let length: usize = lines
+            .split_inclusive('\n')
+            .take_while(|line| line.starts_with(indent))
+            .map(str::len)
+            .sum();
+        let start = header_end + 1 + indent.len();
+        Some(start..start + lines[indent.len()..length].trim_end().len())
+    }
+
+    fn is_environment(&self) -> bool {
+        self.separator == "="
+            && !self.name.contains(char::is_lowercase)
+            && !self.before.ends_with(['?', '&'])
+    }
+
+    /// Whether a value without quotes is data, as in YAML, and not an expression, as in Ruby.
+    fn is_bare_literal(&self, value: &str, after: &str) -> bool {
+        let is_short_number = value.len() < 4 && value.bytes().all(|byte| byte.is_ascii_digit());
+        let word = value.trim_end_matches([',', ')', '}', ']', '>', ';']);
+        let is_variable =
+            value.strip_prefix('$').is_some_and(|name| !name.contains(char::is_lowercase));
+        let is_reference = is_variable
+            || value.starts_with("ENV")
+            || value.starts_with(['<', '#'])
+            || is_path(value);
+        if is_short_number || is_reference || listed(NOT_VALUES, &word.to_ascii_lowercase()) {
+            return false;
+        }
+        if self.is_environment() || (self.separator == "=" && self.before.ends_with(['?', '&'])) {
+            return true;
+        }
+        if is_expression(word) || word == self.name {
+            return false;
+        }
+        let after = after.trim_start_matches(' ');
+        let ends_line =
+            after.is_empty() || after.starts_with(['\r', '\n', '#']) || after.starts_with("\\n");
+        match self.separator {
+            "=" => !self.before.ends_with('@') || looks_random(word),
+            _ if self.separator.starts_with(": ")
+                && self.starts_line()
+                && ends_line
+                && !value.ends_with(',') =>
+            {
+                true
+            }
+            _ => looks_random(word) || is_word_with_digits(word),
+        }
+    }
+
+    /// Indentation, a list's dash, or the line number that a listing or a search adds may come first.
+    fn starts_line(&self) -> bool {
+        let before = self.before.trim_end_matches([' ', '\t']);
+        let is_margin = |last: char| last.is_ascii_digit() || "\n:|│→-+".contains(last);
+        before.is_empty() || before.ends_with(is_margin) || before.ends_with("\\n")
+    }
+}
+
+fn is_expression(value: &str) -> bool {
+    let name_end =
+        run_end(value, 0, |byte| byte.is_ascii_alphanumeric() || b"_.:&?!".contains(&byte));
+    let (name, rest) = value.split_at(name_end);
+    let is_call_chain =
+        rest.is_empty() && (name.contains('.') || name.contains("::")) && !looks_random(name);
+    value.starts_with([':', '@', '[', '{', '(', '&', '*', '/', '%'])
+        || value.starts_with("->")
+        || (rest.starts_with(['(', '[']) && !looks_random(name))
+        || is_call_chain
+}
+
+/// Such as `hunter2024`. A variable's name has few digits, if any.
+fn is_word_with_digits(value: &str) -> bool {
+    value.len() >= 8
+        && !value.contains('_')
+        && value.bytes().filter(u8::is_ascii_digit).count() >= 3
+}

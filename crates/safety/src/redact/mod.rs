@@ -1,0 +1,183 @@
+//! Replaces secrets in text with a mark that keeps their length.
+//!
+//! The built-in rules are plain scans, so there is nothing to compile before the first request.
+
+mod assignments;
+mod formats;
+mod learned;
+mod names;
+mod patterns;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+use std::ops::Range;
+
+use serde_json::Value;
+
+use self::learned::Learned;
+use self::names::is_secret_entry;
+pub use self::names::is_secret_name;
+use self::patterns::Pattern;
+pub use self::patterns::PatternError;
+
+const MARK_START: &str = "[redacted: ";
+const MARK_END: &str = " chars]";
+/// A mark can give what is beside it a word boundary, and so reveal another secret to the next pass.
+const MAX_PASSES: usize = 4;
+
+type Span = Range<usize>;
+
+/// Finds secrets by their format, by the name that they are given, by the user's patterns, and by having seen them.
+#[derive(Default)]
+pub struct Redactor {
+    patterns: Vec<Pattern>,
+    learned: Learned,
+}
+
+impl fmt::Debug for Redactor {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Redactor").finish_non_exhaustive()
+    }
+}
+
+impl Redactor {
+    /// Adds a Ruby regular expression, as `Regexp#to_s` or `#source` gives it. Adding one again changes nothing.
+    pub fn add_pattern(&mut self, pattern: &str) -> Result<(), PatternError> {
+        if self.patterns.iter().all(|known| known.source != pattern) {
+            self.patterns.push(Pattern::new(pattern)?);
+        }
+        Ok(())
+    }
+
+    /// Remembers a value that is known to be secret, such as a provider's key. It is never forgotten.
+    pub fn learn_secret(&mut self, value: &str) {
+        self.learned.keep(value.trim());
+    }
+
+    /// Remembers the raw value of a variable, key or environment entry if it looks secret, or else the secrets in it.
+    pub fn learn_named(&mut self, name: &str, value: &str) {
+        if is_secret_entry(name, value) {
+            self.learned.notice(value.trim());
+            self.learned.notice(assignments::without_scheme(value.trim()));
+        }
+        let mut spans = Vec::new();
+        formats::find(value, &mut spans);
+        for span in spans {
+            self.learned.notice(&value[span]);
+        }
+    }
+
+    /// `text` with each secret replaced by `[redacted: N chars]`. Redacting the result again changes nothing.
+    pub fn redact(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        for _ in 0..MAX_PASSES {
+            let spans = outside_marks(&text, self.find(&text));
+            if spans.is_empty() {
+                break;
+            }
+            text = replace(&text, &spans);
+        }
+        text
+    }
+
+    /// Redacts every string in `value`, and hides those under secret-looking keys whole.
+    pub fn redact_json(&self, value: &mut Value) {
+        self.redact_entry("", value);
+    }
+
+    fn redact_entry(&self, key: &str, value: &mut Value) {
+        match value {
+            Value::String(text) if is_secret_entry(key, text) && !contains_redaction_mark(text) => {
+                *text = mark(text)
+            }
+            Value::String(text) => *text = self.redact(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.redact_entry(key, item)),
+            Value::Object(entries) => {
+                entries.iter_mut().for_each(|(key, value)| self.redact_entry(key, value))
+            }
+            Value::Null | Value::Bool(_) | Value::Number(_) => {}
+        }
+    }
+
+    fn find(&self, text: &str) -> Vec<Span> {
+        let mut spans = Vec::new();
+        formats::find(text, &mut spans);
+        assignments::find(text, &mut spans);
+        self.learned.find(text, &mut spans);
+        self.patterns.iter().for_each(|pattern| pattern.find(text, &mut spans));
+        spans
+    }
+}
+
+/// Whether `text` holds a mark, and so must not be written to the user's files in place of the real value.
+pub fn contains_redaction_mark(text: &str) -> bool {
+    marks(text).next().is_some()
+}
+
+fn mark(secret: &str) -> String {
+    format!("{MARK_START}{}{MARK_END}", secret.chars().count())
+}
+
+fn marks(text: &str) -> impl Iterator<Item = Span> {
+    text.match_indices(MARK_START).filter_map(|(start, _)| {
+        let digits = start + MARK_START.len();
+        let end = run_end(text, digits, |byte| byte.is_ascii_digit());
+        (end > digits && text[end..].starts_with(MARK_END)).then_some(start..end + MARK_END.len())
+    })
+}
+
+/// The spans in order, joined where they touch, and less the marks that are already there.
+fn outside_marks(text: &str, mut spans: Vec<Span>) -> Vec<Span> {
+    spans.sort_unstable_by_key(|span| span.start);
+    spans.dedup_by(|next, joined| {
+        let touches = next.start <= joined.end;
+        if touches {
+            joined.end = joined.end.max(next.end);
+        }
+        touches
+    });
+    let mut marks = marks(text).peekable();
+    let mut remaining = Vec::new();
+    for mut span in spans {
+        while let Some(mark) = marks.peek().filter(|mark| mark.start < span.end).cloned() {
+            remaining.push(span.start..mark.start);
+            span.start = span.start.max(mark.end);
+            if mark.end > span.end {
+                break;
+            }
+            marks.next();
+        }
+        remaining.push(span);
+    }
+    remaining.retain(|span| span.start < span.end);
+    remaining
+}
+
+fn replace(text: &str, spans: &[Span]) -> String {
+    let mut redacted = String::with_capacity(text.len());
+    let mut done = 0;
+    for span in spans {
+        redacted.push_str(&text[done..span.start]);
+        redacted.push_str(&mark(&text[span.clone()]));
+        done = span.end;
+    }
+    redacted + &text[done..]
+}
+
+/// Where the bytes from `start` on stop satisfying `belongs`.
+fn run_end(text: &str, start: usize, belongs: impl Fn(u8) -> bool) -> usize {
+    start + text.as_bytes()[start..].iter().take_while(|&&byte| belongs(byte)).count()
+}
+
+fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
+}
+
+/// Whether a word begins at `index`. The letter or digits of an escape such as `\n` or `%3D` are not part of one.
+fn starts_word(text: &str, index: usize) -> bool {
+    match text.as_bytes()[..index] {
+        [.., b'\\', b'n' | b'r' | b't'] | [.., b'%', b'2' | b'3', _] | [] => true,
+        [.., previous] => !previous.is_ascii_alphanumeric(),
+    }
+}
