@@ -1,5 +1,7 @@
 //! Our conversation as rig's, which then fits ids and signatures to the model that receives it.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use rig_core::message::{
     self as rig, AssistantContent, CallId, ImageMediaType, MimeType, ToolFunction, ToolName,
     ToolResultContent, UserContent,
@@ -67,7 +69,7 @@ fn rebuild(message: &AssistantMessage) -> Result<rig::AssistantMessage, String> 
     }
     for call in &message.calls {
         let function = ToolFunction::new(tool_name(&call.name)?, call.arguments.clone());
-        content.push(AssistantContent::ToolCall(rig::ToolCall::from_wire(&*call.id, function)));
+        content.push(AssistantContent::ToolCall(rig::ToolCall::new(call_id(&call.id), function)));
     }
     Ok(rig::AssistantMessage::new(content))
 }
@@ -84,11 +86,20 @@ fn tool_result(
         _ => None,
     };
     Ok(UserContent::ToolResult(rig::ToolResult {
-        call: answered.map_or_else(|| CallId::from_wire(&*result.id), |call| call.id.clone()),
+        call: answered.map_or_else(|| call_id(&result.id), |call| call.id.clone()),
         name: tool_name(&result.name)?,
         content: vec![ToolResultContent::Json { value: result.content.clone() }],
         is_error: result.is_error,
     }))
+}
+
+/// OpenAI takes ids of 40 characters at most, and rig does not know which servers forward to it.
+fn call_id(id: &str) -> CallId {
+    if id.len() <= 40 {
+        return CallId::from_wire(id);
+    }
+    let digest = BuildHasherDefault::<DefaultHasher>::default().hash_one(id);
+    CallId::from_wire(format!("call_{digest:x}"))
 }
 
 pub fn tool_name(name: &str) -> Result<ToolName, String> {

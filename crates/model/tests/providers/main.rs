@@ -1,4 +1,8 @@
 //! The providers against scripted servers, and in `live` against a real one.
 
 mod conversation;
+mod failures;
+mod live;
+mod selection;
 mod support;
+mod wires;

@@ -5,6 +5,8 @@ mod chat_completions;
 mod gemini;
 mod ollama;
 mod responses;
+#[cfg(test)]
+mod tests;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
