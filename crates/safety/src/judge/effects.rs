@@ -3,6 +3,7 @@
 use super::RiskKind::{
     self, DatabaseWrite, Dynamic, FileWrite, Network, ReadOutside, Signal, Subprocess,
 };
+use super::results::{append_path, glob_pattern};
 use super::value::{HOLE, SOCKET_CLASSES, Value};
 use super::{Scope, paths, sql};
 use crate::listed;
@@ -86,10 +87,14 @@ const TELLING_NAMES: &[(&str, RiskKind)] = &[
         FileWrite,
     ),
     ("kill", Signal),
+    ("perform_now perform_inline perform_sync", Dynamic),
 ];
 /// Bang methods that only change or check a record in memory. Any other on a record is taken to save it.
 const RECORD_BANGS_IN_MEMORY: &str = "find_by* find! first! second! last! take! validate! readonly! strict_loading! \
     *_will_change! restore_* reload! ! !=";
+/// Bang methods that records commonly have, for when the receiver's class is not known.
+const STATE_CHANGES: &str = "activate! deactivate! approve! cancel! confirm! publish! unpublish! archive! \
+    suspend! ban! pay! ship! complete! fulfill! expire! revoke! restore! mark_as_* regenerate_* reset_password*";
 const HTTP_VERBS: &str = "get post put patch delete head request";
 const REMOTE_ACTIONS: &str = "get_* post_* put_* create* update* delete_* send_* list_* fetch_* request_* call \
     start connect execute query search index publish charge refund capture purchase chat upload* download* exec!";
@@ -134,6 +139,8 @@ pub(super) fn effect_of(call: &Call<'_>, scope: &Scope) -> Option<RiskKind> {
         return Some(FileWrite);
     }
     let by_receiver = match call.receiver {
+        // Named like plain data, but the `delete` of that takes an argument.
+        Value::Memory if call.is("delete") && call.arguments.is_empty() => Some(DatabaseWrite),
         Value::Memory | Value::Options(_) | Value::List(_) | Value::Text(_)
             if call.is("delete! create") =>
         {
@@ -174,6 +181,7 @@ pub(super) fn effect_of(call: &Call<'_>, scope: &Scope) -> Option<RiskKind> {
         Value::Collection { of_record: true } => {
             when("<< push append concat replace clear delete", DatabaseWrite)
         }
+        Value::Unknown => when(STATE_CHANGES, DatabaseWrite),
         _ => None,
     };
     by_receiver.or_else(|| effect_by_name(call))
@@ -189,6 +197,9 @@ fn effect_by_name(call: &Call<'_>) -> Option<RiskKind> {
         "delete" if !has_arguments => Some(DatabaseWrite),
         "insert" if matches!(call.arguments, [Value::Options(_)]) => Some(DatabaseWrite),
         "write" if has_arguments => Some(FileWrite),
+        "open" if call.has_text(|mode| listed("w wb w+ a ab a+ r+ w:* a:*", mode)) => {
+            Some(FileWrite)
+        }
         "broadcast" if has_arguments => Some(Network),
         "post" | "put" | "patch" if call.has_text(|text| text.starts_with('/')) => Some(Network),
         _ if call.is(HTTP_VERBS) && (call.has_text(is_address) || *call.first() == Value::Uri) => {
@@ -226,7 +237,7 @@ fn constant_effect(constant: &str, call: &Call<'_>, scope: &Scope) -> Option<Ris
         return Some(kind);
     }
     if READERS.iter().any(|(constants, names)| is(constants, names)) {
-        return read_effect(call.first(), scope);
+        return read_effect(&glob_pattern(call), scope);
     }
     if is("Logger ActiveSupport::Logger", "new") {
         return matches!(call.first(), Value::Text(_) | Value::Path(_)).then_some(FileWrite);
@@ -249,9 +260,10 @@ fn constant_effect(constant: &str, call: &Call<'_>, scope: &Scope) -> Option<Ris
 fn path_effect(call: &Call<'_>, scope: &Scope) -> Option<RiskKind> {
     match call.name {
         "open" => open_effect(call.receiver, call.arguments, scope),
+        "glob" => read_effect(&append_path(call.receiver.clone(), call.first()), scope),
         "delete" if call.arguments.is_empty() => Some(FileWrite),
         _ if call.is("write rename truncate utime") => Some(FileWrite),
-        _ if call.is("read binread readlines each_line children each_child entries glob find") => {
+        _ if call.is("read binread readlines each_line children each_child entries find") => {
             read_effect(call.receiver, scope)
         }
         _ => call.first_match(TELLING_NAMES),
@@ -280,7 +292,7 @@ fn open_effect(path: &Value, rest: &[Value], scope: &Scope) -> Option<RiskKind> 
         _ => false,
     };
     let mode = match rest.first() {
-        Some(Value::Options(mode)) => mode.as_deref(),
+        Some(options @ Value::Options(_)) => options.option("mode flags"),
         positional => positional,
     };
     match read_effect(path, scope) {
@@ -293,9 +305,7 @@ fn open_effect(path: &Value, rest: &[Value], scope: &Scope) -> Option<RiskKind> 
 }
 
 fn read_effect(path: &Value, scope: &Scope) -> Option<RiskKind> {
-    let paths =
-        path.map(|value| if let Value::List(_) = value { value.element() } else { value.clone() });
-    paths.spellings().iter().find_map(|path| match path {
+    path.spellings().iter().find_map(|path| match path {
         _ if path.starts_with('|') => Some(Subprocess),
         _ if path.contains("://") => Some(Network),
         _ => (!paths::stays_inside(path, scope)).then_some(ReadOutside),

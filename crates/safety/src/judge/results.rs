@@ -24,6 +24,7 @@ pub(super) fn result_of(call: &Call<'_>, scope: &Scope) -> Value {
         (_, "const_get") => call.first().map(constant_named),
         (_, "constantize" | "safe_constantize") => constant_named(receiver),
         (_, "source_location" | "const_source_location") => Value::list_of(loaded_code()),
+        (_, "backtrace_locations" | "caller_locations") => Value::list_of(as_path(&loaded_code())),
         (_, "connection" | "lease_connection") => Value::Database,
         _ if listed(SAME_OBJECT, name) => receiver.clone(),
         _ if listed(CODE_PATHS, name) => loaded_code(),
@@ -33,9 +34,7 @@ pub(super) fn result_of(call: &Call<'_>, scope: &Scope) -> Value {
         (Value::Caller, "Pathname") => as_path(call.first()),
         (Value::Caller, "URI") => Value::Uri,
         (Value::Caller, "__dir__") => Value::Text(project_root(scope)),
-        (Value::Text(_) | Value::Path(_), "to_s" | "to_sym" | "to_path") => {
-            call.receiver.combine(receiver, left)
-        }
+        (Value::Text(_) | Value::Path(_), "to_s" | "to_sym" | "to_path") => receiver.to_text(),
         (Value::Text(_), "+" | "<<" | "concat") => {
             receiver.combine(call.first(), |a, b| format!("{a}{b}"))
         }
@@ -49,7 +48,7 @@ pub(super) fn result_of(call: &Call<'_>, scope: &Scope) -> Value {
         (Value::Path(_), "expand_path") => {
             as_path(&append_path(base_folder(arguments.first()), receiver))
         }
-        (Value::Path(_), "realpath" | "cleanpath") => receiver.clone(),
+        (Value::Path(_), "realpath" | "cleanpath" | "path" | "absolute_path") => receiver.clone(),
         (Value::Path(path), "parent" | "dirname") => Value::Path(parent(path)),
         (Value::Path(path), "children" | "each_child" | "glob") => {
             Value::list_of(Value::Path(format!("{path}/{HOLE}")))
@@ -73,10 +72,6 @@ pub(super) fn result_of(call: &Call<'_>, scope: &Scope) -> Value {
     }
 }
 
-fn left(text: &str, _: &str) -> String {
-    text.to_owned()
-}
-
 fn member(name: &str, of_record: bool) -> Value {
     let is_plural =
         name.ends_with('s') && !listed("*ss *us", name) || listed("children people", name);
@@ -96,7 +91,7 @@ fn constant_result(constant: &str, call: &Call<'_>, scope: &Scope) -> Value {
         ("Pathname", "pwd") => Value::Path(".".to_owned()),
         ("Pathname", "new") => as_path(first),
         ("Pathname", "glob") => Value::list_of(as_path(first)),
-        ("Dir", "glob" | "[]") => Value::list_of(first.clone()),
+        ("Dir", "glob" | "[]") => Value::list_of(glob_pattern(call)),
         ("Dir", "home") => home(),
         ("ENV", "[]" | "fetch") if first.spellings() == ["HOME"] => home(),
         ("File", "join") => {
@@ -129,6 +124,17 @@ fn constant_result(constant: &str, call: &Call<'_>, scope: &Scope) -> Value {
     }
 }
 
+/// The pattern of `Dir.glob`, under its `base:` if it has one.
+pub(super) fn glob_pattern(call: &Call<'_>) -> Value {
+    let patterns = call
+        .first()
+        .map(|value| if let Value::List(_) = value { value.element() } else { value.clone() });
+    append_path(
+        base_folder(call.arguments.last().and_then(|options| options.option("base"))),
+        &patterns,
+    )
+}
+
 /// The folder that `Rails.root` and `__dir__` are taken to be.
 pub(super) fn project_root(scope: &Scope) -> String {
     let around_cwd = scope.readable.iter().find(|root| scope.cwd.starts_with(root));
@@ -152,7 +158,7 @@ fn base_folder(given: Option<&Value>) -> Value {
 }
 
 /// As `Pathname#join` does, an absolute part replaces what came before it.
-fn append_path(path: Value, part: &Value) -> Value {
+pub(super) fn append_path(path: Value, part: &Value) -> Value {
     path.combine(part, |path, part| {
         if path.is_empty() || part.starts_with(['/', '~']) {
             part.to_owned()

@@ -75,6 +75,7 @@ fn a_known_class_wins_over_a_name() {
     for (name, class, code, expected) in [
         ("options", "ActiveRecord::Base", "options.update(a: 1)", vec![DatabaseWrite]),
         ("@order", "Hash", "@order.update(a: 1)", vec![]),
+        ("order", "Order", "order.cancel!", vec![]),
         ("x", "Pathname", "x.delete", vec![FileWrite]),
         ("file", "StringIO", "file.write('a')", vec![]),
         ("self", "ActiveRecord::Base", "approve!", vec![DatabaseWrite]),

@@ -24,9 +24,9 @@ const REMOTE_CLASSES: &str = "Net::HTTP Net::SMTP Net::FTP Net::SFTP Net::SSH Ne
 pub(super) const SOCKET_CLASSES: &str =
     "BasicSocket Socket TCPSocket TCPServer UDPSocket UNIXSocket UNIXServer";
 
-const MEMORY_NAMES: &str = "h hash hsh array arr list set map opts options params config configuration settings \
-    headers attrs attributes data env errors args kwargs defaults payload json metadata meta counts totals result \
-    results row session cookies flash str string text buffer buf digest cipher stdout stderr memo acc lookup index \
+const MEMORY_NAMES: &str = "h hash hsh array arr set map opts options params config configuration settings \
+    headers attrs attributes data env errors args kwargs defaults payload json metadata meta counts totals \
+    cookies flash str string text buffer buf digest cipher stdout stderr memo acc lookup index \
     keys values names ids lines preferences";
 
 #[derive(Clone, Debug, PartialEq)]
@@ -34,6 +34,8 @@ pub(super) enum Value {
     Unknown,
     /// The `self` of the stop, which has Kernel's private methods.
     Caller,
+    /// An instance of a known class that is none of those below.
+    Object,
     /// Data whose methods touch nothing else: a hash, a number, a `StringIO`.
     Memory,
     /// A string or a symbol, with a [`HOLE`] for each unknown part.
@@ -41,8 +43,8 @@ pub(super) enum Value {
     Path(String),
     /// An array, and what any one of its elements may be.
     List(Box<Value>),
-    /// A literal hash, and the mode of opening a file that it gives.
-    Options(Option<Box<Value>>),
+    /// A literal hash, and those of its entries that say how a file is opened or found.
+    Options(Vec<(String, Value)>),
     Constant(String),
     /// A method object: its receiver, and its name if that is known.
     Method(Box<Value>, Option<String>),
@@ -120,6 +122,15 @@ impl Value {
         self.alternatives().iter().map(spell).collect()
     }
 
+    pub(super) fn to_text(&self) -> Self {
+        Self::either(self.spellings().into_iter().map(Self::Text))
+    }
+
+    pub(super) fn option(&self, names: &str) -> Option<&Self> {
+        let Self::Options(entries) = self else { return None };
+        entries.iter().rev().find(|(name, _)| listed(names, name)).map(|(_, value)| value)
+    }
+
     /// Each spelling of this value, combined with each spelling of the other.
     pub(super) fn combine(&self, other: &Self, join: impl Fn(&str, &str) -> String) -> Self {
         let endings = other.spellings();
@@ -152,6 +163,16 @@ impl Value {
             (REMOTE_CLASSES, Self::Remote { certain: true }),
         ];
         families.into_iter().find(|(classes, _)| listed(classes, class)).map(|(_, value)| value)
+    }
+
+    /// A variable of the program, from the ancestors of its class and else from its name.
+    pub(super) fn of_variable(name: &str, ancestors: &[String]) -> Self {
+        ancestors.iter().find_map(|class| Self::instance_of(class)).unwrap_or_else(|| {
+            match Self::suggested_by(name) {
+                Self::Unknown if !ancestors.is_empty() => Self::Object,
+                suggested => suggested,
+            }
+        })
     }
 
     /// A guess from the name of a variable or a reader, for when its class is not known.

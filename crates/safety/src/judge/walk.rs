@@ -18,14 +18,18 @@ const MAX_INDIRECT_CALLS: usize = 2000;
 
 const SENDS: &str = "send __send__ public_send try try!";
 const EVALS: &str = "eval instance_eval class_eval module_eval";
+const CHANGE_CONTENT: &str =
+    "<< concat replace insert prepend push append unshift []= sub! gsub! tr! map!";
 const CHANGE_SELF: &str =
     "instance_eval instance_exec class_eval class_exec module_eval module_exec";
 
 pub(super) fn risks(code: &str, scope: &Scope) -> Vec<Risk> {
-    let known = |(name, ancestors): (&String, &Vec<String>)| {
-        Some((name.clone(), ancestors.iter().find_map(|class| Value::instance_of(class))?))
-    };
-    let mut variables: HashMap<_, _> = scope.local_classes.iter().filter_map(known).collect();
+    let known = scope
+        .local_classes
+        .iter()
+        .map(|(name, classes)| (name.clone(), Value::of_variable(name, classes)));
+    let script = ["$0", "$PROGRAM_NAME"].map(|name| (name.to_owned(), own_file(scope)));
+    let mut variables: HashMap<_, _> = known.chain(script).collect();
     let own = Value::either([Value::Caller].into_iter().chain(variables.remove("self")));
     let mut walk = Walk { scope, variables, own, risks: Vec::new(), depth: 0, indirect_calls: 0 };
     walk.program(code);
@@ -40,6 +44,11 @@ struct Walk<'a> {
     risks: Vec<Risk>,
     depth: usize,
     indirect_calls: usize,
+}
+
+/// The file of the stop is not known here, so one at the top of the project stands for it.
+fn own_file(scope: &Scope) -> Value {
+    Value::Text(format!("{}/file.rb", project_root(scope)))
 }
 
 fn text(bytes: &[u8]) -> String {
@@ -116,6 +125,16 @@ impl Walk<'_> {
         self.variables.insert(name, Value::either(earlier.into_iter().chain([value])));
     }
 
+    fn forget_content(&mut self, name: &str) {
+        if let Some(value) = self.variables.get_mut(name) {
+            *value = value.map(|value| match value {
+                Value::Text(_) => Value::Text(HOLE.to_string()),
+                Value::List(_) => Value::list_of(Value::either([value.element(), Value::Unknown])),
+                other => other.clone(),
+            });
+        }
+    }
+
     /// Judges everything within `node`, once, and returns what it may evaluate to.
     fn value(&mut self, node: &Node<'_>) -> Value {
         if self.depth >= MAX_DEPTH {
@@ -157,30 +176,32 @@ impl Walk<'_> {
         } else if let Some(elements) =
             hash_elements.or_else(|| Some(node.as_keyword_hash_node()?.elements()))
         {
-            let modes: Vec<Value> =
-                elements.iter().filter_map(|element| self.mode_option(&element)).collect();
             Value::Options(
-                modes.last().map(|mode| Box::new(mode.combine(mode, |mode, _| mode.to_owned()))),
+                elements.iter().filter_map(|element| self.file_option(&element)).collect(),
             )
         } else {
             match node {
                 Node::IntegerNode { .. } | Node::FloatNode { .. } | Node::NilNode { .. } => {
                     Value::Memory
                 }
-                Node::SourceFileNode { .. } => {
-                    Value::Text(format!("{}/file.rb", project_root(self.scope)))
-                }
+                Node::SourceFileNode { .. } => own_file(self.scope),
                 Node::SelfNode { .. } => self.own.clone(),
                 _ => return None,
             }
         })
     }
 
-    /// Judges one element of a hash, and returns its value if it says how to open a file.
-    fn mode_option(&mut self, element: &Node<'_>) -> Option<Value> {
-        let Some(pair) = element.as_assoc_node() else { return Some(self.value(element)) };
-        let (key, value) = (self.value(&pair.key()), self.value(&pair.value()));
-        matches!(key, Value::Text(key) if key == "mode" || key == "flags").then_some(value)
+    /// Judges one element of a hash, and returns it if it may say how a file is opened or found.
+    fn file_option(&mut self, element: &Node<'_>) -> Option<(String, Value)> {
+        let Some(pair) = element.as_assoc_node() else {
+            return Some(("mode".to_owned(), self.value(element).to_text()));
+        };
+        match (self.value(&pair.key()), self.value(&pair.value())) {
+            (Value::Text(key), value) if listed("mode flags base", &key) => {
+                Some((key, value.to_text()))
+            }
+            _ => None,
+        }
     }
 
     fn reference(&mut self, node: &Node<'_>) -> Option<Value> {
@@ -274,6 +295,9 @@ impl Walk<'_> {
             has_block: node.block().is_some(),
         };
         let result = self.dispatch(&call, &place);
+        if let Some(variable) = node.receiver().filter(|_| listed(CHANGE_CONTENT, &name)) {
+            self.forget_content(&text(variable.location().as_slice()));
+        }
         if let Some(block) = node.block() {
             let given = match name.as_str() {
                 "tap" | "then" | "yield_self" => receiver.clone(),

@@ -68,9 +68,9 @@ impl<'a> Assignment<'a> {
             .iter()
             .chain(is_pair.then_some(&","))
             .find(|it| text[start..].starts_with(**it))?;
-        if *separator == ":"
-            && (text[start..].starts_with("::") || (start > name_end && !is_quoted))
-        {
+        let is_class =
+            text[start..].starts_with("::") || before.ends_with("#<") || before.ends_with("::");
+        if *separator == ":" && (is_class || (start > name_end && !is_quoted)) {
             return None;
         }
         let value_start =
@@ -215,12 +215,15 @@ fn is_expression(value: &str) -> bool {
     let name_end =
         run_end(value, 0, |byte| byte.is_ascii_alphanumeric() || b"_.:&?!".contains(&byte));
     let (name, rest) = value.split_at(name_end);
-    let is_call_chain =
-        rest.is_empty() && (name.contains('.') || name.contains("::")) && !looks_random(name);
-    value.starts_with([':', '@', '[', '{', '(', '&', '*', '/', '%'])
-        || value.starts_with("->")
-        || (rest.starts_with(['(', '[']) && !looks_random(name))
-        || is_call_chain
+    let is_call = rest.starts_with(['(', '['])
+        || (rest.is_empty() && (name.contains('.') || name.contains("::")));
+    let starts_as_code =
+        value.starts_with([':', '@', '[', '{', '(', '&', '*', '/', '%']) || value.starts_with("->");
+    // Names in code seldom have a digit between two letters, and passwords often do.
+    let has_inner_digit = |part: &[u8]| matches!(part, [b'a'..=b'z', b'0'..=b'9', b'a'..=b'z']);
+    (starts_as_code || is_call)
+        && !looks_random(name)
+        && !value.as_bytes().windows(3).any(has_inner_digit)
 }
 
 /// Such as `hunter2024`. A variable's name has few digits, if any.

@@ -105,7 +105,7 @@ fn url_credential(text: &str, start: usize) -> Option<Span> {
         [..run_end(rest, 0, |byte| !byte.is_ascii_whitespace() && !b"\"'<>`\\".contains(&byte))];
     // A password may hold an unescaped `@`, `/` or `#`, which is often the very bug being looked at.
     let first_at = address.find('@')?;
-    let host_end = run_end(address, first_at, |byte| !b"/?,".contains(&byte));
+    let host_end = run_end(address, first_at, |byte| !b"?,".contains(&byte));
     let user_info = &address[..address[..host_end].rfind('@')?];
     let Some((user, password)) = user_info.split_once(':') else {
         let is_token = !user_info.contains('/') && is_secret_value(Secrecy::IfRandom, user_info);

@@ -39,8 +39,13 @@ impl Pattern {
     pub(super) fn find(&self, text: &str, spans: &mut Vec<Span>) {
         spans.extend(self.regex.captures_iter(text).map(|found| {
             let whole = found.get_match();
-            let start = found.name("from").map_or(whole.start(), |from| from.start());
-            start..found.name("to").map_or(whole.end(), |to| to.start()).max(start)
+            let marker = |kind: &str| {
+                let mut names =
+                    self.regex.capture_names().flatten().filter(|name| name.starts_with(kind));
+                names.find_map(|name| found.name(name)).map(|place| place.start())
+            };
+            let start = marker("from").unwrap_or(whole.start());
+            start..marker("to").unwrap_or(whole.end()).max(start)
         }));
     }
 }
@@ -61,6 +66,7 @@ struct Translation {
     groups: Vec<Group>,
     open_classes: usize,
     has_content: bool,
+    is_extended: bool,
 }
 
 impl Translation {
@@ -79,6 +85,15 @@ impl Translation {
             '(' if !in_class => return self.open_group(rest),
             ')' if !in_class => self.close_group(rest),
             '\\' => return self.escape(rest),
+            '|' if !in_class && self.groups.len() <= 1 => {
+                self.output.push('|');
+                self.has_content = false;
+                return rest;
+            }
+            '#' if !in_class && self.is_extended => {
+                return rest.split_once('\n').map_or("", |(_, after)| after);
+            }
+            ' ' | '\n' | '\t' if !in_class && self.is_extended => return rest,
             // Ruby's extended mode leaves these alone within a class.
             ' ' | '#' if in_class => self.output.extend(['\\', character]),
             '{' if !in_class && rest.starts_with(',') => self.output.push_str("{0"),
@@ -97,10 +112,16 @@ impl Translation {
         rest
     }
 
+    /// An empty group that records a position. Names may not repeat.
+    fn marker(&self, kind: &str) -> String {
+        format!("(?<{kind}{}>)", self.output.len())
+    }
+
     fn escape<'a>(&mut self, rest: &'a str) -> &'a str {
         let mut characters = rest.chars();
         let escaped = characters.next();
         let literal = format!("\\{}", String::from_iter(escaped));
+        let from = self.marker("from");
         self.has_content = true;
         // Ruby's shorthand classes are ASCII, which also compiles far faster than Unicode's.
         self.output.push_str(match escaped {
@@ -112,7 +133,7 @@ impl Translation {
             Some('s') => "[[:space:]]",
             Some('S') => "[[:^space:]]",
             Some('e') => "\\x1b",
-            Some('K') => "(?<from>)",
+            Some('K') => &from,
             Some('<') => "<",
             Some('>') => ">",
             // A pattern written for a whole value has to find that value within other text.
@@ -144,6 +165,10 @@ impl Translation {
                 let (flags, rest) = rest.split_at(rest.find([':', ')']).unwrap_or(rest.len()));
                 // Ruby's `m` lets a dot match a newline.
                 let flags = flags.replace('m', "s");
+                if flags.contains('x') {
+                    self.is_extended =
+                        flags.split('-').next().is_some_and(|enabled| enabled.contains('x'));
+                }
                 if let Some(rest) = rest.strip_prefix(')') {
                     self.output.push_str(&format!("(?{flags})"));
                     return rest;
@@ -159,9 +184,9 @@ impl Translation {
     fn close_group(&mut self, rest: &str) {
         self.output.push(')');
         match self.groups.pop() {
-            Some(Group::Before) => self.output.push_str("(?<from>)"),
+            Some(Group::Before) => self.output.push_str(&self.marker("from")),
             Some(Group::Ahead(start)) if rest.chars().all(|c| c == ')') => {
-                self.output.insert_str(start, "(?<to>)")
+                self.output.insert_str(start, &self.marker("to"))
             }
             Some(Group::Ahead(_) | Group::Ignored) => self.output.push_str("{0}"),
             Some(Group::Plain) | None => {}

@@ -1,1 +1,296 @@
+use proptest::prelude::*;
+use serde_json::json;
 
+use super::*;
+
+fn redact(text: &str) -> String {
+    Redactor::default().redact(text)
+}
+
+/// Secrets are built here, so that scanners do not take the repository for a leak.
+fn random(length: usize) -> String {
+    "q7Zx2Lm9Vb4Kd8Rt1Wn6Hs3Jp5Fg0Yc".chars().cycle().take(length).collect()
+}
+
+fn pem(kind: &str, separator: &str) -> String {
+    let label = |edge: &str| format!("-----{edge} {kind} KEY-----");
+    [label("BEGIN"), random(64), random(64), random(7) + "=", label("END")].join(separator)
+}
+
+#[test]
+fn hides_tokens_of_known_formats() {
+    let prefixes = "sk- sk-proj- sk-ant-api03- sk-or-v1- gsk_ hf_ sk_live_ rk_test_ whsec_ ghp_ github_pat_ glpat- xoxb- \
+        AIza GOCSPX- ya29. SG. hvs. rubygems_ npm_ pypi- dop_v1_ shpat_ key- sntrys_ $2a$12$";
+    let mut tokens: Vec<_> =
+        prefixes.split(' ').map(|prefix| format!("{prefix}{}", random(48))).collect();
+    tokens.push(format!("AKIA{}", random(16).to_uppercase()));
+    tokens.push(format!("eyJ{0}.eyJ{0}.{0}", random(20)));
+    for token in tokens {
+        for template in ["@", "rejected @.", "[\"a\\n@\"]", "a%3D@&b", "鍵は@です"] {
+            assert_eq!(
+                redact(&template.replace('@', &token)),
+                template.replace('@', &mark(&token))
+            );
+        }
+    }
+}
+
+#[test]
+fn hides_values_by_their_names_and_places() {
+    let anything = [
+        r#"password = "§""#,
+        r#"#<Client @api_key="§", @a=1>"#,
+        r#"{:token=>"§", :a=>1}"#,
+        r#"{"secret" => "§"}"#,
+        r#"connect(token: '§')"#,
+        r#"#<struct password="§">"#,
+        r#"{"clientSecret":"§","a":"b"}"#,
+        r#""{\"password\":\"§\",\"a\":\"b\"}""#,
+        r#"ENV["AWS_SECRET_ACCESS_KEY"] ||= "§""#,
+        r#"ENV.fetch("SECRET_KEY_BASE", "§")"#,
+        r#"[["email", "a"], ["password_digest", "§"]]"#,
+        r#"{"Authorization"=>"Bearer §"}"#,
+        r#"user.password == "§""#,
+        r#"password: "§"#,
+        "db:\n  password: §\n  host: a",
+        "config/database.yml:4:  password: § # old",
+        r#""db:\n  password: §\n  host: a""#,
+        "private_key: |\n  §\nhost: a",
+        "export DB_PASS=§\nA=1",
+        "PGPASSWORD=§ psql",
+        "mysql --password=§ shop",
+        "host=db password=§ user=a",
+        "Server=db;Password=§;User=a",
+        "GET /a?access_token=§&page=2",
+        "curl -H 'Authorization: Basic §' a",
+        "X-Api-Key: §\r\nHost: a",
+        "postgres://app:§@db:5432/shop",
+        "redis://:§@localhost",
+    ];
+    let generated = [
+        "aws_secret_access_key = §",
+        "STRIPE_KEY=§",
+        "stripe_key: \"§\"",
+        "/maps?key=§",
+        "sent Bearer § today",
+        "the token: § expired",
+        "https://§@github.com/a/b",
+        "https://hooks.slack.com/services/§",
+    ];
+    let cases = [
+        ("hunter", &anything[..]),
+        ("pässw0rd!", &anything),
+        (&random(32), &anything),
+        (&random(32), &generated),
+    ];
+    for (secret, templates) in cases {
+        for template in templates {
+            assert_eq!(
+                redact(&template.replace('§', secret)),
+                template.replace('§', &mark(secret))
+            );
+        }
+    }
+}
+
+#[test]
+fn hides_awkward_values_whole() {
+    for (template, secret) in [
+        (r#"password: "§", a: "b""#, r#"a \"b\" c\\"#),
+        ("mysql2://app:§@db/shop", "p@ss/w#rd"),
+        ("Cookie: §\nHost: a", "a=1; _session=xyz"),
+        ("SECRET=§", "a(b;c&d"),
+        ("password: §", "123456"),
+        ("  password: §\n", "my.pass.w0rd"),
+        ("  password: §\n", "@dm1n(x"),
+    ] {
+        assert_eq!(redact(&template.replace('§', secret)), template.replace('§', &mark(secret)));
+    }
+}
+
+#[test]
+fn hides_private_keys_however_they_are_cut_or_escaped() {
+    for kind in ["PRIVATE", "RSA PRIVATE", "OPENSSH PRIVATE"] {
+        for separator in ["\n", "\r\n", "\\n", "\\\\n", "\n  12 | ", "\\n\" +\n  \""] {
+            let key = pem(kind, separator);
+            let third_line = key.rfind(&random(64)).unwrap();
+            for text in [&key, &key[..third_line + 30], &key[..third_line + 9], &key[third_line..]]
+            {
+                let redacted = redact(text);
+                assert!(
+                    !redacted.contains(&random(5)) && redacted.contains(" KEY-----"),
+                    "{redacted}"
+                );
+            }
+        }
+    }
+    assert_eq!(redact(&pem("PUBLIC", "\n")), pem("PUBLIC", "\n"));
+}
+
+#[test]
+fn ordinary_text_stays_as_it_is() {
+    let text = include_str!("ordinary.txt");
+    let redacted = redact(text);
+    let changed: Vec<_> = redacted.lines().filter(|line| contains_redaction_mark(line)).collect();
+    assert_eq!(changed, [""; 0]);
+    assert_eq!(redacted, text);
+}
+
+#[test]
+fn knows_secret_names() {
+    for name in [
+        "password",
+        "@api_key",
+        "APIKey",
+        "X-Auth-Token",
+        "SECRET_KEY_BASE",
+        "RAILS_MASTER_KEY",
+        "password2",
+    ] {
+        assert!(is_secret_name(name), "{name}");
+    }
+    for name in [
+        "PWD",
+        "SSH_AUTH_SOCK",
+        "author",
+        "key",
+        "max_tokens",
+        "password_field",
+        "secretary",
+        "token_type",
+        "",
+    ] {
+        assert!(!is_secret_name(name), "{name}");
+    }
+}
+
+#[test]
+fn a_learned_value_is_hidden_in_every_spelling() {
+    let mut redactor = Redactor::default();
+    redactor.learn_named("@password", "my \"p#{w}\" & é/1");
+    redactor.learn_named("DATABASE_URL", "postgres://app:tiger123@db/shop");
+    redactor.learn_secret("correct-horse-battery");
+    for (template, spelling) in [
+        ("a §.", "my \"p#{w}\" & é/1"),
+        ("\"§\"", r#"my \"p\#{w}\" & é/1"#),
+        ("\"§\"", r#"my \"p#{w}\" \u0026 é/1"#),
+        ("?a=§", "my+%22p%23%7Bw%7D%22+%26+%C3%A9%2F1"),
+        ("login failed with §", "tiger123"),
+        ("x§x", "correct-horse-battery"),
+        ("\"§…\" (21 chars)", "correct-ho"),
+        ("\"§\"...", "correct-ho"),
+        ("...§ b", "se-battery"),
+    ] {
+        assert_eq!(
+            redactor.redact(&template.replace('§', spelling)),
+            template.replace('§', &mark(spelling))
+        );
+    }
+}
+
+#[test]
+fn ordinary_values_are_not_learned() {
+    let mut redactor = Redactor::default();
+    for value in
+        ["test", "true", "password", "development", "1", "", "/run/secrets/db.txt", "sunshine"]
+    {
+        redactor.learn_named("DB_PASSWORD", value);
+    }
+    redactor.learn_named("HOSTNAME", "web-12345");
+    redactor.learn_secret("ollama");
+    let text = "a test is true in development: 1 password in /run/secrets/db.txt on web-12345, ollama, sunshines";
+    assert_eq!(redactor.redact(text), text);
+}
+
+#[test]
+fn the_oldest_learned_values_are_forgotten_but_never_a_provider_key() {
+    let mut redactor = Redactor::default();
+    redactor.learn_secret("provider-key");
+    for number in 0..1100 {
+        redactor.learn_named("token", &format!("{number:04}-value"));
+        redactor.learn_named("token", "seen-often");
+    }
+    let redacted = redactor.redact("0000-value 1099-value provider-key seen-often");
+    assert_eq!(
+        redacted,
+        "0000-value [redacted: 10 chars] [redacted: 12 chars] [redacted: 10 chars]"
+    );
+}
+
+#[test]
+fn applies_ruby_patterns() {
+    for (pattern, template, secret) in [
+        (r"(?i-mx:acme_\h+)", "a § z", "ACME_1f"),
+        (r"(?m-ix:<a>.*<\/a>)", "§ z", "<a>\n</a>"),
+        ("(?x-mi: pin [ #] \\d{,4} # a comment (\n)", "§5", "pin 1234"),
+        (r"(?-mix:(?<=pin=)\d+(?=;))", "pin=§; 7;", "1234"),
+        (r"(?-mix:pin=\K\d+)", "pin=§", "1234"),
+        (r"(?-mix:(?<=a=)\d+|(?<=b=)\d+)", "b=§", "1234"),
+        (r"(?-mix:(?<!\d)(?=.*\d)(?<n>X[[:alnum:]]++)(?!-))", "a § z", "X1b"),
+        (r"(?-mix:\AEMP-\d+\z)", "id \"§\"", "EMP-12"),
+        (r"(?-mix:\d*)", "a § z", "12"),
+        (r"(?-mix:red|\p{Hiragana}+)", "§ [redacted: 1 chars]", "ひみつ"),
+    ] {
+        let mut redactor = Redactor::default();
+        redactor.add_pattern(pattern).unwrap();
+        redactor.add_pattern(pattern).unwrap();
+        assert_eq!(redactor.patterns.len(), 1);
+        assert_eq!(
+            redactor.redact(&template.replace('§', secret)),
+            template.replace('§', &mark(secret)),
+            "{pattern}"
+        );
+    }
+}
+
+#[test]
+fn a_pattern_that_cannot_be_used_says_why() {
+    let error = Redactor::default().add_pattern(r"(a)\1").unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        r"cannot use the redaction pattern /(a)\1/: backreferences are not supported"
+    );
+}
+
+#[test]
+fn redacts_json_by_key_and_by_content() {
+    let mut value = json!({"password": "abc", "token": null, "secret": "", "key": "id", "a": [{"b": "TOKEN=abcd"}]});
+    let expected = json!({
+        "password": "[redacted: 3 chars]", "token": null, "secret": "", "key": "id",
+        "a": [{"b": "TOKEN=[redacted: 4 chars]"}],
+    });
+    for _ in 0..2 {
+        Redactor::default().redact_json(&mut value);
+        assert_eq!(value, expected);
+    }
+}
+
+#[test]
+fn only_a_whole_mark_is_a_mark() {
+    assert!(contains_redaction_mark("a = \"[redacted: 12 chars]\""));
+    assert!(!contains_redaction_mark("[redacted] [redacted: some chars] [REDACTED]"));
+}
+
+fn text() -> impl Strategy<Value = String> {
+    let pieces = "password,TOKEN,api_key,Cookie,=,: , => ,\",',\\,\\n,\n, ,  ,|,&,?,@,/,://,:,é,名,…,...,abc,1234,Bearer ,\
+        sk-,eyJ,.,-----BEGIN ,-----END ,PRIVATE KEY-----,[redacted: 3 chars],[redacted: ,tigér,tigér-123";
+    let pieces: Vec<_> = pieces.split(',').map(str::to_owned).chain([random(24)]).collect();
+    prop::collection::vec(prop::sample::select(pieces), 0..24).prop_map(|all| all.concat())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 3000,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        ..Default::default()
+    })]
+
+    #[test]
+    fn a_known_secret_never_remains_and_redacting_again_changes_nothing(text in text()) {
+        let mut redactor = Redactor::default();
+        redactor.learn_secret("tigér-123");
+        let once = redactor.redact(&text);
+        prop_assert!(!once.contains("tigér-123"));
+        prop_assert_eq!(redactor.redact(&once), once);
+    }
+}

@@ -80,7 +80,9 @@ impl Containers {
                 // Models indent by two under `1.` as well, which a strict reading would not nest.
                 Container::Item { marker_column, text_column, .. } => {
                     line.strip_prefix('\t').or_else(|| {
-                        (indent_of(line) >= marker_column + 2)
+                        let least_indent =
+                            marker_column + if strip_item(line).is_some() { 2 } else { 1 };
+                        (indent_of(line) >= least_indent)
                             .then(|| &line[indent_of(line).min(*text_column)..])
                     })
                 }

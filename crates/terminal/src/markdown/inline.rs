@@ -176,6 +176,9 @@ fn emphasis(text: &[char], complete: bool) -> Piece {
         if is_closing_run && ends_word && !" \t([/".contains(text[start - 1]) {
             return Piece::Emphasis { mark, end };
         }
+        if text[0] == '_' && text[start] == '_' && end < text.len() {
+            return Piece::Text(mark);
+        }
     }
     open
 }

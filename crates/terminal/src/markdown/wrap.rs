@@ -17,22 +17,13 @@ pub(super) struct Wrapper {
     room: usize,
     hanging_indent: String,
     column: usize,
-    spaces: usize,
+    spaces: Styled,
     word: Styled,
-    previous_style: Style,
 }
 
 impl Wrapper {
     pub(super) fn new(screen: Screen, room: usize, hanging_indent: String) -> Self {
-        Self {
-            screen,
-            room,
-            hanging_indent,
-            column: 0,
-            spaces: 0,
-            word: Styled::new(),
-            previous_style: Style::new(),
-        }
+        Self { screen, room, hanging_indent, column: 0, spaces: Styled::new(), word: Styled::new() }
     }
 
     pub(super) fn write(&mut self, text: &[(char, Style)], output: &mut String) {
@@ -44,7 +35,7 @@ impl Wrapper {
                 self.end_word(output);
             }
             if is_space {
-                self.spaces += 1;
+                self.spaces.push((' ', style));
             } else {
                 self.word.push((character, style));
             }
@@ -53,28 +44,24 @@ impl Wrapper {
 
     /// A word wider than the line is left whole for the terminal to fold, so that a path or URL can be copied.
     pub(super) fn end_word(&mut self, output: &mut String) {
-        let (Some(&(_, first_style)), Some(&(_, last_style))) =
-            (self.word.first(), self.word.last())
-        else {
+        if self.word.is_empty() {
             return;
-        };
+        }
+        let mut text = std::mem::take(&mut self.spaces);
         let width = characters(&self.word).width();
-        if self.column > 0 && self.column + self.spaces + width > self.room {
+        if self.column > 0 && self.column + text.len() + width > self.room {
             output.push('\n');
             output.push_str(&self.hanging_indent);
             self.column = 0;
-        } else if self.column > 0 {
-            let style = if first_style == self.previous_style { first_style } else { Style::new() };
-            output.push_str(&self.screen.styled(style, &" ".repeat(self.spaces)));
-            self.column += self.spaces;
         }
-        for run in self.word.chunk_by(|a, b| a.1 == b.1) {
+        if self.column == 0 {
+            text.clear();
+        }
+        self.column += text.len() + width;
+        text.append(&mut self.word);
+        for run in text.chunk_by(|a, b| a.1 == b.1) {
             output.push_str(&self.screen.styled(run[0].1, &characters(run)));
         }
-        self.column += width;
-        self.spaces = 0;
-        self.previous_style = last_style;
-        self.word.clear();
     }
 }
 
