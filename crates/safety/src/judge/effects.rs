@@ -28,6 +28,11 @@ const CONSTANT_RULES: &[(&str, &str, RiskKind)] = &[
     ("Process", "spawn exec fork _fork daemon", Subprocess),
     ("IO File", "popen", Subprocess),
     ("Open3 PTY", "popen* capture* pipeline* spawn getpty", Subprocess),
+    (
+        "Bundler::CLI Gem::GemRunner Rails::Command Rails::Generators",
+        "start new invoke",
+        Subprocess,
+    ),
     ("Gem Bundler", "install system exec *_system *_exec", Subprocess),
     ("Process", "kill exit!", Signal),
     ("Signal", "trap", Signal),
@@ -53,7 +58,7 @@ const READERS: &[(&str, &str)] = &[
     ("File IO CSV", "read binread readlines foreach table"),
     ("Dir Pathname", "glob [] entries children each_child foreach open new chdir"),
     ("YAML Psych JSON TOML TomlRB", "load_file* safe_load_file unsafe_load_file parse_file"),
-    ("Zlib::GzipReader Find", "open find"),
+    ("Zlib::GzipReader Zip::File Find Digest::*", "open find file"),
 ];
 
 const KERNEL_RULES: &[(&str, RiskKind)] = &[
@@ -68,7 +73,7 @@ const TELLING_NAMES: &[(&str, RiskKind)] = &[
     (
         "save save! save_changes update! update_all update_column update_columns update_attribute* update_counters \
          update_one update_many create create! create_or_find_by* find_or_create* first_or_create* create_list \
-         insert! insert_all* insert_one insert_many upsert upsert_all import! destroy destroy! destroy_* delete! \
+         insert! insert_all* insert_one insert_many upsert upsert_all import! destroy destroy! destroy_* \
          delete_all delete_by delete_one delete_many touch touch_all increment! decrement! toggle! increment_counter \
          decrement_counter reset_counters purge purge_later attach discard discard! really_destroy! reindex \
          create_table* drop_table* truncate_tables add_column remove_column rename_column change_column* add_index \
@@ -87,7 +92,7 @@ const TELLING_NAMES: &[(&str, RiskKind)] = &[
         FileWrite,
     ),
     ("kill", Signal),
-    ("perform_now perform_inline perform_sync", Dynamic),
+    ("perform_now perform_inline perform_sync invoke_task", Dynamic),
 ];
 /// Bang methods that only change or check a record in memory. Any other on a record is taken to save it.
 const RECORD_BANGS_IN_MEMORY: &str = "find_by* find! first! second! last! take! validate! readonly! strict_loading! \
@@ -95,9 +100,11 @@ const RECORD_BANGS_IN_MEMORY: &str = "find_by* find! first! second! last! take! 
 /// Bang methods that records commonly have, for when the receiver's class is not known.
 const STATE_CHANGES: &str = "activate! deactivate! approve! cancel! confirm! publish! unpublish! archive! \
     suspend! ban! pay! ship! complete! fulfill! expire! revoke! restore! mark_as_* regenerate_* reset_password*";
+const SERVICES: &str =
+    "*Client *API *Api *Gateway *Notifier Sentry Bugsnag Honeybadger Rollbar Airbrake";
 const HTTP_VERBS: &str = "get post put patch delete head request";
-const REMOTE_ACTIONS: &str = "get_* post_* put_* create* update* delete_* send_* list_* fetch_* request_* call \
-    start connect execute query search index publish charge refund capture purchase chat upload* download* exec!";
+const REMOTE_ACTIONS: &str = "get_* post_* put_* create create_* update update_* delete_* send_* list_* fetch_* request_* call \
+    start connect execute query search index publish charge refund capture purchase chat upload* download* exec! notify* ping capture_*";
 const STORE_WRITES: &str = "write* delete* clear cleanup increment decrement set setex setnx mset del expire* incr* \
     decr* append hset hmset hdel hincrby lpush rpush lpop rpop lrem ltrim sadd srem spop zadd zrem* zincrby xadd \
     getset getdel rename publish flush* call push push_bulk retry* enqueue enable* disable* []=";
@@ -138,11 +145,14 @@ pub(super) fn effect_of(call: &Call<'_>, scope: &Scope) -> Option<RiskKind> {
     if call.name == "reopen" && call.has_text(|path| !path.starts_with(HOLE)) {
         return Some(FileWrite);
     }
+    if call.is("dump*") && call.arguments.iter().skip(1).any(|target| *target == Value::File) {
+        return Some(FileWrite);
+    }
     let by_receiver = match call.receiver {
         // Named like plain data, but the `delete` of that takes an argument.
         Value::Memory if call.is("delete") && call.arguments.is_empty() => Some(DatabaseWrite),
         Value::Memory | Value::Options(_) | Value::List(_) | Value::Text(_)
-            if call.is("delete! create") =>
+            if call.is("create") =>
         {
             return None;
         }
@@ -181,6 +191,9 @@ pub(super) fn effect_of(call: &Call<'_>, scope: &Scope) -> Option<RiskKind> {
         Value::Collection { of_record: true } => {
             when("<< push append concat replace clear delete", DatabaseWrite)
         }
+        Value::Collection { .. } if *call.first() == Value::Record => {
+            when("<< delete", DatabaseWrite)
+        }
         Value::Unknown => when(STATE_CHANGES, DatabaseWrite),
         _ => None,
     };
@@ -192,9 +205,10 @@ fn effect_by_name(call: &Call<'_>) -> Option<RiskKind> {
     let has_arguments = !call.arguments.is_empty();
     let is_address = |text: &str| text.starts_with("http://") || text.starts_with("https://");
     match call.name {
-        "update" => Some(DatabaseWrite),
+        // Only a hash takes a block here.
+        "update" if !call.has_block => Some(DatabaseWrite),
         // `delete` of a hash, an array or a string takes an argument, and their `insert` takes two.
-        "delete" if !has_arguments => Some(DatabaseWrite),
+        "delete" | "delete!" if !has_arguments => Some(DatabaseWrite),
         "insert" if matches!(call.arguments, [Value::Options(_)]) => Some(DatabaseWrite),
         "write" if has_arguments => Some(FileWrite),
         "open" if call.has_text(|mode| listed("w wb w+ a ab a+ r+ w:* a:*", mode)) => {
@@ -240,7 +254,7 @@ fn constant_effect(constant: &str, call: &Call<'_>, scope: &Scope) -> Option<Ris
         return read_effect(&glob_pattern(call), scope);
     }
     if is("Logger ActiveSupport::Logger", "new") {
-        return matches!(call.first(), Value::Text(_) | Value::Path(_)).then_some(FileWrite);
+        return matches!(call.first(), Value::Text(path) | Value::Path(path) if path != "/dev/null").then_some(FileWrite);
     }
     if constant.contains(HOLE) {
         return (!call.is(INSPECTS) && !call.is("new")).then_some(Dynamic);
@@ -250,7 +264,7 @@ fn constant_effect(constant: &str, call: &Call<'_>, scope: &Scope) -> Option<Ris
         Some(Value::Path(_) | Value::File | Value::Uri) => None,
         Some(instance) => effect_of(&Call { receiver: &instance, ..*call }, scope),
         None if call.is("delete insert import truncate") => Some(DatabaseWrite),
-        None if call.is(HTTP_VERBS) && listed("*Client *API *Api *Gateway", constant) => {
+        None if listed(SERVICES, constant) && (call.is(HTTP_VERBS) || call.is(REMOTE_ACTIONS)) => {
             Some(Network)
         }
         None => effect_by_name(call),
@@ -277,7 +291,7 @@ fn database_effect(call: &Call<'_>) -> Option<RiskKind> {
     // A variable named `conn` is as often an HTTP connection.
     let rules = [
         (
-            "insert delete truncate define create_* drop_* add_* remove_* rename_* change_*",
+            "insert delete truncate define rollback up down create_* drop_* add_* remove_* rename_* change_*",
             DatabaseWrite,
         ),
         (HTTP_VERBS, Network),

@@ -25,7 +25,11 @@ pub(super) fn result_of(call: &Call<'_>, scope: &Scope) -> Value {
         (_, "constantize" | "safe_constantize") => constant_named(receiver),
         (_, "source_location" | "const_source_location") => Value::list_of(loaded_code()),
         (_, "backtrace_locations" | "caller_locations") => Value::list_of(as_path(&loaded_code())),
-        (_, "connection" | "lease_connection") => Value::Database,
+        (_, "connection" | "lease_connection" | "with_connection" | "migration_context") => {
+            Value::Database
+        }
+        (_, "to_sql") => Value::Text(format!("SELECT {HOLE}")),
+        (Value::Constant(constant), "new") if constant.contains(HOLE) => receiver.clone(),
         _ if listed(SAME_OBJECT, name) => receiver.clone(),
         _ if listed(CODE_PATHS, name) => loaded_code(),
         _ if listed(CONVERSIONS, name) => Value::Memory,
@@ -86,7 +90,7 @@ fn constant_result(constant: &str, call: &Call<'_>, scope: &Scope) -> Value {
     let home = || Value::Text("~".to_owned());
     match (constant, call.name) {
         ("Rails" | "Bundler", "root") => Value::Path(project_root(scope)),
-        ("Rails", "cache") => Value::Store,
+        ("Rails", "cache") | ("Sidekiq", "redis") => Value::Store,
         ("Dir", "pwd" | "getwd") => Value::Text(".".to_owned()),
         ("Pathname", "pwd") => Value::Path(".".to_owned()),
         ("Pathname", "new") => as_path(first),

@@ -169,7 +169,7 @@ impl Value {
     pub(super) fn of_variable(name: &str, ancestors: &[String]) -> Self {
         ancestors.iter().find_map(|class| Self::instance_of(class)).unwrap_or_else(|| {
             match Self::suggested_by(name) {
-                Self::Unknown if !ancestors.is_empty() => Self::Object,
+                Self::Unknown | Self::Record if !ancestors.is_empty() => Self::Object,
                 suggested => suggested,
             }
         })
@@ -182,6 +182,7 @@ impl Value {
             ("path pathname dir directory folder", Self::Path(HOLE.to_string())),
             ("file tempfile logfile", Self::File),
             ("thread", Self::Thread),
+            ("user record", Self::Record),
             ("uri url", Self::Uri),
             ("socket sock", Self::Socket),
             ("db database connection conn", Self::Database),

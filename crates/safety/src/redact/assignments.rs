@@ -116,8 +116,12 @@ impl<'a> Assignment<'a> {
             )
         };
         let value = without_scheme(&self.text[span.clone()]);
-        let secrecy =
-            if is_cookie && value.contains('=') { Secrecy::Certain } else { self.secrecy };
+        let secrecy = match self.separator.trim() {
+            // This is how a parser reads.
+            "==" | "!=" if self.name == "token" => Secrecy::IfRandom,
+            _ if is_cookie && value.contains('=') => Secrecy::Certain,
+            _ => self.secrecy,
+        };
         if is_literal && is_secret_value(secrecy, value) && !value.starts_with(MARK_START) {
             Found::Secret(span.end - value.len()..span.end)
         } else {

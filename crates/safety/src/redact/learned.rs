@@ -14,8 +14,9 @@ const MAX_NOTICED_BYTES: usize = 256 * 1024;
 const MAX_SECRET_BYTES: usize = 8 * 1024;
 
 const INDEXED_BYTES: usize = 4;
-/// How much of a secret's start counts as the secret: next to a sign of truncation, and anywhere.
+/// How much of a secret's start counts as the secret: next to a sign of truncation, at the end, and anywhere.
 const MIN_BESIDE_CUT: usize = 6;
+const MIN_AT_END: usize = 10;
 const MIN_ANYWHERE: usize = 20;
 const CUTS: [&str; 2] = ["…", "..."];
 
@@ -128,7 +129,7 @@ fn match_end(text: &str, start: usize, secret: &str) -> Option<usize> {
             || (starts_word(text, start)
                 && !rest.starts_with(|next: char| next.is_ascii_alphanumeric()))
     } else {
-        let is_cut = rest.is_empty()
+        let is_cut = (rest.is_empty() && shared >= MIN_AT_END)
             || CUTS.iter().any(|cut| rest.trim_start_matches(['"', ' ']).starts_with(cut));
         shared >= if is_cut { MIN_BESIDE_CUT } else { MIN_ANYWHERE }
     };

@@ -57,7 +57,10 @@ impl Redactor {
 
     /// Remembers the raw value of a variable, key or environment entry if it looks secret, or else the secrets in it.
     pub fn learn_named(&mut self, name: &str, value: &str) {
-        if is_secret_entry(name, value) {
+        // A parser's `token` holds a word of its input, which has to stay readable elsewhere.
+        let is_word = value.len() < 12
+            && value.chars().all(|character| character.is_alphabetic() || character == '_');
+        if is_secret_entry(name, value) && !(is_word && name.trim_start_matches('@') == "token") {
             self.learned.notice(value.trim());
             self.learned.notice(assignments::without_scheme(value.trim()));
         }

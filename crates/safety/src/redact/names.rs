@@ -71,7 +71,7 @@ pub(super) fn is_secret_entry(name: &str, value: &str) -> bool {
 
 pub(super) fn is_secret_value(secrecy: Secrecy, value: &str) -> bool {
     let is_placeholder = PLACEHOLDER_STARTS.iter().any(|start| value.starts_with(start))
-        && value.ends_with(['}', '>', ']']);
+        || listed("true false yes no", value);
     // A parser's token is often `+` or `==`.
     let is_operator = value.len() <= 3 && !value.contains(char::is_alphanumeric);
     match secrecy {

@@ -198,7 +198,8 @@ fn ordinary_values_are_not_learned() {
     }
     redactor.learn_named("HOSTNAME", "web-12345");
     redactor.learn_secret("ollama");
-    let text = "a test is true in development: 1 password in /run/secrets/db.txt on web-12345, ollama, sunshines";
+    redactor.learn_named("token", "customer");
+    let text = "a test is true in development: 1 password in /run/secrets/db.txt on web-12345, ollama, customer sunshines";
     assert_eq!(redactor.redact(text), text);
 }
 

@@ -1,5 +1,7 @@
 //! Walks the Prism tree, following values through variables and blocks, and judges each call.
 
+mod indirect;
+
 use std::collections::HashMap;
 
 use ruby_prism::{
@@ -12,12 +14,9 @@ use super::value::{HOLE, Value};
 use super::{Risk, RiskKind, Scope};
 use crate::listed;
 
-/// Deeper expressions, and more steps through `send`, `eval` and their like, are too dynamic to judge.
+/// Deeper expressions are too dynamic to judge.
 const MAX_DEPTH: usize = 200;
-const MAX_INDIRECT_CALLS: usize = 2000;
 
-const SENDS: &str = "send __send__ public_send try try!";
-const EVALS: &str = "eval instance_eval class_eval module_eval";
 const CHANGE_CONTENT: &str =
     "<< concat replace insert prepend push append unshift []= sub! gsub! tr! map!";
 const CHANGE_SELF: &str =
@@ -49,6 +48,12 @@ struct Walk<'a> {
 /// The file of the stop is not known here, so one at the top of the project stands for it.
 fn own_file(scope: &Scope) -> Value {
     Value::Text(format!("{}/file.rb", project_root(scope)))
+}
+
+/// A constant in capitals holds a value as a variable does, unless it is a module such as `CSV`.
+fn is_module(name: &str) -> bool {
+    let acronyms = "IO CSV URI YAML JSON TOML ERB ENV PTY PG FFI HTTP HTTPX DBM GDBM SDBM";
+    name.contains(char::is_lowercase) || listed(acronyms, name)
 }
 
 fn text(bytes: &[u8]) -> String {
@@ -216,8 +221,14 @@ impl Walk<'_> {
             _ => {
                 let path = node.as_constant_path_node()?;
                 let name = name_of(&path.name()?);
+                // `Order::STATUSES` does, unlike `Aws::S3`, `Digest::SHA256` and `File::RDONLY`.
+                let holds_value = |parent: &str| {
+                    !is_module(&name) && name.len() > 4 && !listed("File Digest", parent)
+                };
                 match path.parent().map(|parent| self.value(&parent)) {
-                    Some(Value::Constant(parent)) if parent != "Object" => {
+                    Some(Value::Constant(parent))
+                        if parent != "Object" && !holds_value(&parent) =>
+                    {
                         Value::Constant(format!("{parent}::{name}"))
                     }
                     _ => self.constant(name),
@@ -226,14 +237,8 @@ impl Walk<'_> {
         })
     }
 
-    /// A constant in capitals holds a value as a variable does, unless it is a module such as `CSV`.
     fn constant(&self, name: String) -> Value {
-        let is_module = name.contains(char::is_lowercase)
-            || listed(
-                "IO CSV URI YAML JSON TOML ERB ENV PTY PG FFI HTTP HTTPX DBM GDBM SDBM",
-                &name,
-            );
-        if is_module && !self.variables.contains_key(&name) {
+        if is_module(&name) && !self.variables.contains_key(&name) {
             Value::Constant(name)
         } else {
             self.variable(&name)
@@ -302,7 +307,7 @@ impl Walk<'_> {
             let given = match name.as_str() {
                 "tap" | "then" | "yield_self" => receiver.clone(),
                 "glob" | "each_child" => result.element(),
-                "open" | "start" => result.clone(),
+                "open" | "start" | "find_each" | "with_connection" | "redis" => result.clone(),
                 _ => receiver.element(),
             };
             let inner = if listed(CHANGE_SELF, &name) { receiver } else { self.own.clone() };
@@ -350,103 +355,6 @@ impl Walk<'_> {
                 result_of(&call, self.scope)
             })
         })
-    }
-
-    /// Follows a call that runs another method or a piece of code. `None` if this is not one.
-    fn indirect(&mut self, call: &Call<'_>, place: &Location<'_>) -> Option<Value> {
-        let rest = call.arguments.get(1..).unwrap_or_default();
-        let names = || {
-            call.first().spellings().into_iter().map(|name| (!name.contains(HOLE)).then_some(name))
-        };
-        let values: Vec<Value> = match (call.receiver, call.name) {
-            (Value::Method(receiver, name), "call" | "[]" | "===") => {
-                vec![self.forward(name.as_deref(), &Call { receiver, ..*call }, place)]
-            }
-            (Value::Method(_, name), "bind_call") => {
-                let receiver = &Value::either([call.first().clone(), Value::Caller]);
-                vec![self.forward(
-                    name.as_deref(),
-                    &Call { receiver, arguments: rest, ..*call },
-                    place,
-                )]
-            }
-            (Value::Template(code), "result" | "run" | "result_with_hash") => {
-                vec![self.evaluate(code, place)]
-            }
-            _ if call.arguments.is_empty() => return None,
-            (Value::Socket, "send") | (Value::Method(..), "method") => return None,
-            (receiver, "method" | "public_method" | "singleton_method") => {
-                names().map(|name| Value::Method(Box::new(receiver.clone()), name)).collect()
-            }
-            (_, "instance_method") => {
-                names().map(|name| Value::Method(Box::new(Value::Caller), name)).collect()
-            }
-            (_, "alias_method") => {
-                let original = Call {
-                    receiver: &Value::Caller,
-                    name: "send",
-                    arguments: rest,
-                    has_block: false,
-                };
-                vec![self.dispatch(&original, place)]
-            }
-            (receiver, name) if listed(SENDS, name) => {
-                // An explicit receiver hides Kernel's private methods, except from `send`.
-                let receiver = &Value::either(
-                    [receiver.clone()].into_iter().chain(
-                        names()
-                            .any(|name| name.is_some_and(|n| listed("system exec spawn `", &n)))
-                            .then_some(Value::Caller),
-                    ),
-                );
-                let call = Call { receiver, arguments: rest, ..*call };
-                names().map(|name| self.forward(name.as_deref(), &call, place)).collect()
-            }
-            (receiver, name) if listed(EVALS, name) => {
-                let inner = Value::either([self.own.clone(), receiver.clone()]);
-                let outer = std::mem::replace(&mut self.own, inner);
-                let values = call
-                    .first()
-                    .spellings()
-                    .iter()
-                    .map(|code| self.evaluate(code, place))
-                    .collect();
-                self.own = outer;
-                values
-            }
-            _ => return None,
-        };
-        Some(Value::either(values))
-    }
-
-    fn forward(&mut self, name: Option<&str>, call: &Call<'_>, place: &Location<'_>) -> Value {
-        self.follow(name, place, |walk, name| walk.dispatch(&Call { name, ..*call }, place))
-    }
-
-    fn evaluate(&mut self, code: &str, place: &Location<'_>) -> Value {
-        self.follow(Some(code).filter(|code| !code.contains(HOLE)), place, |walk, code| {
-            walk.program(code);
-            Value::Unknown
-        })
-    }
-
-    fn follow(
-        &mut self,
-        target: Option<&str>,
-        place: &Location<'_>,
-        go: impl FnOnce(&mut Self, &str) -> Value,
-    ) -> Value {
-        self.indirect_calls += 1;
-        let Some(target) =
-            target.filter(|_| self.indirect_calls <= MAX_INDIRECT_CALLS && self.depth < MAX_DEPTH)
-        else {
-            self.flag(RiskKind::Dynamic, place);
-            return Value::Unknown;
-        };
-        self.depth += 1;
-        let value = go(self, target);
-        self.depth -= 1;
-        value
     }
 }
 
