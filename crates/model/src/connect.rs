@@ -64,17 +64,17 @@ async fn first_served(
             ModelError::new(ErrorKind::Configuration, message)
         })
     });
-    first.map_err(|error| match error.kind {
-        // Ollama was only found on PATH, so the user has not asked for any model yet.
-        _ if endpoint.url_setting.is_none() && selection.named_model().is_none() => {
-            ModelError::new(ErrorKind::NotConfigured, format!("No model is configured. {error}"))
-        }
-        ErrorKind::UnknownModel => ModelError::new(
-            ErrorKind::Configuration,
-            format!("{} does not list its models. Set GIRB_MODEL.", endpoint.shown_url()),
-        ),
-        _ => error,
-    })
+    // An Ollama that was only found on PATH is not one that the user asked for.
+    let was_asked_for = endpoint.url_setting.is_some() || selection.named_model().is_some();
+    match first {
+        Err(error) if !was_asked_for => Err(ModelError::new(
+            ErrorKind::NotConfigured,
+            format!(
+                "No model is configured. {error} A provider's key, such as ANTHROPIC_API_KEY, works too."
+            ),
+        )),
+        first => first,
+    }
 }
 
 /// The known models of every configured provider. Hosted providers are not contacted.

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use crate::ModelError;
 use crate::catalog::{self, ListedModel};
 use crate::failure::Failure;
+use crate::selection::misconfigured;
 use crate::service::Service;
 use crate::transport::Transport;
 
@@ -17,7 +18,15 @@ pub async fn served_models(transport: &Transport) -> Result<Vec<ListedModel>, Mo
     let service = transport.endpoint.service;
     let path = if service == Service::Ollama { "/api/tags" } else { "/models" };
     let listing = transport.json(path, None).await.map_err(|error| {
-        Failure::new(&ProviderError::from_transport_error(error), &transport.endpoint, "list").error
+        let endpoint = &transport.endpoint;
+        if error.non_success_status().is_some_and(|status| status == 404) {
+            let (url, setting) =
+                (endpoint.shown_url(), endpoint.url_setting.unwrap_or("its address"));
+            return misconfigured(format!(
+                "{url} lists no models. Check {setting}, or set GIRB_MODEL."
+            ));
+        }
+        Failure::new(&ProviderError::from_transport_error(error), endpoint, "").error
     })?;
     Ok(match service {
         Service::Ollama => ollama_models(transport, &listing).await,

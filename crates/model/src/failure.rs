@@ -6,7 +6,7 @@ use reqwest::header::HeaderMap;
 use rig_core::{ProviderError, ProviderResponseError, http_client};
 use serde_json::Value;
 
-use crate::selection::{Endpoint, is_loopback};
+use crate::endpoint::{Endpoint, is_loopback};
 use crate::service::Service;
 use crate::transport::root_cause;
 use crate::{ErrorKind, ModelError};
@@ -55,7 +55,7 @@ impl Failure {
         if let Some(response) = error.provider_response() {
             return Self::from_response(response, endpoint, model);
         }
-        let name = endpoint.service.name();
+        let name = endpoint.title();
         let (kind, retry, message) = match error {
             ProviderError::Http(error) => from_transport(error, endpoint),
             ProviderError::Truncated => cut_off(endpoint),
@@ -69,7 +69,7 @@ impl Failure {
                 (ErrorKind::Unavailable, Retry::WithBackoff, message)
             }
         };
-        Self { error: ModelError::new(kind, message), retry, detail: String::new() }
+        Self { error: ModelError::new(kind, capitalized(message)), retry, detail: String::new() }
     }
 
     fn from_response(response: &ProviderResponseError, endpoint: &Endpoint, model: &str) -> Self {
@@ -82,7 +82,7 @@ impl Failure {
             }
             (line, _) => line,
         };
-        let kind = classify(status, &response.body.to_lowercase(), model);
+        let kind = classify(status, &response.body.to_lowercase());
         let mut message = explain(kind, status, &detail, endpoint, model);
 
         let no_headers = HeaderMap::new();
@@ -101,15 +101,19 @@ impl Failure {
             Some(wait) => Retry::After(wait),
             None => Retry::WithBackoff,
         };
-        Self { error: ModelError::new(kind, message), retry, detail: said.to_lowercase() }
+        Self {
+            error: ModelError::new(kind, capitalized(message)),
+            retry,
+            detail: said.to_lowercase(),
+        }
     }
 }
 
 /// `status` is `None` for an error that came in the middle of a stream.
-fn classify(status: Option<u16>, body: &str, model: &str) -> ErrorKind {
+fn classify(status: Option<u16>, body: &str) -> ErrorKind {
     let says = |signs: &[&str]| signs.iter().any(|sign| body.contains(sign));
     let blames_model = says(&["model_not_found", "not a valid model"])
-        || status == Some(404) && says(&["model", &model.to_lowercase()]) && !says(&["<html"]);
+        || status == Some(404) && says(&["model", "no endpoints found"]) && !says(&["<html"]);
     match status {
         Some(402) => ErrorKind::Quota,
         _ if says(&QUOTA_SIGNS) => ErrorKind::Quota,
@@ -134,7 +138,7 @@ fn explain(
     endpoint: &Endpoint,
     model: &str,
 ) -> String {
-    let name = endpoint.service.name();
+    let name = endpoint.title();
     match kind {
         ErrorKind::Authentication => match &endpoint.key {
             Some(key) if status == Some(403) => {
@@ -147,15 +151,15 @@ fn explain(
             None => format!("{name} wants an API key ({detail}). Set GIRB_API_KEY."),
         },
         ErrorKind::UnknownModel if endpoint.service == Service::Ollama => {
-            format!("ollama has no model {model}. Run `ollama pull {model}`, or check GIRB_MODEL.")
+            format!("Ollama has no model {model}. Run `ollama pull {model}`, or check GIRB_MODEL.")
         }
         ErrorKind::UnknownModel => {
             format!("{name} has no model {model} ({detail}). Check GIRB_MODEL or c.model.")
         }
         ErrorKind::ContextOverflow => {
-            format!("The request is too long for {name}/{model} ({detail}).")
+            format!("The request is too long for {model} ({detail}).")
         }
-        ErrorKind::Quota => format!("The {name} quota or credit is used up ({detail})."),
+        ErrorKind::Quota => format!("{name} says that the quota or credit is used up ({detail})."),
         ErrorKind::Configuration => not_an_api(endpoint, detail),
         ErrorKind::Unavailable if status == Some(429) => {
             format!("{name} is rate limiting ({detail}).")
@@ -168,7 +172,7 @@ fn explain(
 }
 
 fn from_transport(error: &http_client::Error, endpoint: &Endpoint) -> (ErrorKind, Retry, String) {
-    let (name, url) = (endpoint.service.name(), endpoint.shown_url());
+    let (name, url) = (endpoint.title(), endpoint.shown_url());
     let cause = match error {
         http_client::Error::Instance(cause) => cause.downcast_ref::<reqwest::Error>(),
         http_client::Error::InvalidContentType(kind) => {
@@ -203,14 +207,21 @@ fn from_transport(error: &http_client::Error, endpoint: &Endpoint) -> (ErrorKind
 }
 
 fn cut_off(endpoint: &Endpoint) -> (ErrorKind, Retry, String) {
-    let message = format!("The reply from {} was cut off.", endpoint.service.name());
+    let message = format!("The reply from {} was cut off.", endpoint.title());
     (ErrorKind::Unavailable, Retry::WithBackoff, message)
 }
 
 fn not_an_api(endpoint: &Endpoint, detail: &str) -> String {
     let setting = endpoint.url_setting.unwrap_or("the network");
-    let (name, url) = (endpoint.service.name(), endpoint.shown_url());
-    format!("No {name} API answers at {url} ({detail}). Check {setting}.")
+    let (name, url) = (endpoint.title(), endpoint.shown_url());
+    format!("{name} has no API at {url} ({detail}). Check {setting}.")
+}
+
+fn capitalized(mut sentence: String) -> String {
+    if let Some(first) = sentence.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
+    sentence
 }
 
 fn server_message(body: &Value) -> Option<&str> {

@@ -3,6 +3,7 @@
 mod catalog;
 mod connect;
 mod discovery;
+mod endpoint;
 mod failure;
 mod history;
 mod message;

@@ -19,9 +19,9 @@ use rig_core::streaming::{Item, StreamEvent};
 use rig_core::{DynModel, ProviderError};
 use serde_json::{Value, json};
 
+use crate::endpoint::Endpoint;
 use crate::failure::{Failure, Retry};
 use crate::request::{self, Extras, Target};
-use crate::selection::Endpoint;
 use crate::service::Service;
 use crate::transport::Transport;
 use crate::{
@@ -68,7 +68,7 @@ impl RemoteModel {
             let request = build(extras).map_err(|fault| {
                 ModelError::new(
                     ErrorKind::Rejected,
-                    format!("Cannot ask {}: {fault}.", self.info.provider),
+                    format!("Cannot ask {}: {fault}.", self.endpoint.title()),
                 )
             })?;
             let error = match self.call(request, on_progress).await {

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use reqwest::Url;
 
+use crate::endpoint::{Endpoint, base_url, skips_proxy};
 use crate::service::{Service, is_open_model};
 use crate::{ErrorKind, ModelError};
 
@@ -27,21 +28,6 @@ pub struct Selection {
 pub(crate) struct Setting {
     pub name: &'static str,
     pub value: String,
-}
-
-/// Where and how to reach one provider.
-#[derive(Clone)]
-pub(crate) struct Endpoint {
-    pub service: Service,
-    pub url: Url,
-    /// The setting that gave `url`, unless it is the provider's default.
-    pub url_setting: Option<&'static str>,
-    pub key: Option<Setting>,
-    pub proxy: Option<Setting>,
-    pub no_proxy: Option<String>,
-    /// How long the server may stay silent.
-    pub timeout: Duration,
-    pub max_retries: u32,
 }
 
 impl Selection {
@@ -172,7 +158,6 @@ impl Selection {
             service,
             key: self.key(service, url_setting)?,
             proxy: self.proxy(&url),
-            no_proxy: self.first_variable(&["no_proxy", "NO_PROXY"]).map(|setting| setting.value),
             timeout: Duration::from_secs_f64(seconds.unwrap_or(default_timeout)),
             max_retries: self.number("GIRB_MAX_RETRIES", "a whole number", |_| true)?.unwrap_or(3),
             url_setting,
@@ -195,7 +180,7 @@ impl Selection {
             )),
             None if !service.is_self_hosted() && url_setting != Some("OPENAI_API_BASE") => {
                 let variable = facts.key_variables[0];
-                Err(misconfigured(format!("{} needs an API key. Set {variable}.", facts.name)))
+                Err(misconfigured(format!("{} needs an API key. Set {variable}.", facts.title)))
             }
             key => Ok(key),
         }
@@ -206,7 +191,8 @@ impl Selection {
             "https" => ["https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"],
             _ => ["http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"],
         };
-        self.first_variable(&names).filter(|_| !is_loopback(url))
+        let exempt = self.first_variable(&["no_proxy", "NO_PROXY"]).map(|setting| setting.value);
+        self.first_variable(&names).filter(|_| !skips_proxy(url, &exempt.unwrap_or_default()))
     }
 
     pub(crate) fn number<T: FromStr>(
@@ -261,70 +247,6 @@ impl Setting {
         let value = value?.trim();
         (!value.is_empty()).then(|| Self { name, value: value.into() })
     }
-}
-
-impl Endpoint {
-    /// The base URL without its query, which the transport puts back after the path.
-    pub fn base(&self) -> &str {
-        self.url.as_str().split(['?', '#']).next().unwrap_or_default().trim_end_matches('/')
-    }
-
-    /// The base URL without the parts that may hold credentials.
-    pub fn shown_url(&self) -> String {
-        self.url.origin().ascii_serialization() + self.url.path().trim_end_matches('/')
-    }
-
-    pub fn key_value(&self) -> &str {
-        self.key.as_ref().map_or("", |key| &key.value)
-    }
-
-    /// `OPENAI_API_BASE` names a Chat Completions server, even for OpenAI's models.
-    pub fn wire(&self) -> Service {
-        if self.url_setting == Some("OPENAI_API_BASE") { Service::Compatible } else { self.service }
-    }
-}
-
-fn base_url(service: Service, setting: &Setting) -> Result<Url, ModelError> {
-    let text = match setting.value.as_str() {
-        text if text.contains("://") || service != Service::Ollama => text.to_owned(),
-        address => ollama_url(address),
-    };
-    let url = Url::parse(&text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let mut url = url.ok_or_else(|| {
-        misconfigured(format!(
-            "{} must be a URL that starts with http:// or https://.",
-            setting.name
-        ))
-    })?;
-    // Other tools want these endings in the same variables, and each request adds its own.
-    let endings: &[&str] = match service {
-        Service::Anthropic => &["/messages", "/v1"],
-        Service::Gemini => &["/v1beta", "/v1"],
-        Service::Ollama => &["/v1", "/api"],
-        _ => &["/chat/completions", "/responses"],
-    };
-    let path = url.path().trim_end_matches('/').to_owned();
-    url.set_path(
-        endings.iter().fold(&*path, |path, ending| path.strip_suffix(ending).unwrap_or(path)),
-    );
-    Ok(url)
-}
-
-/// `OLLAMA_HOST` is also the server's listening address, so its host or port may be missing.
-fn ollama_url(address: &str) -> String {
-    let (authority, path) = address.split_once('/').unwrap_or((address, ""));
-    let with_port = authority.rsplit_once(':').filter(|(_, port)| !port.ends_with(']'));
-    let (host, port) = with_port.unwrap_or((authority, "11434"));
-    let host = if matches!(host, "" | "0.0.0.0" | "[::]") { "127.0.0.1" } else { host };
-    format!("http://{host}:{port}/{path}")
-}
-
-pub(crate) fn is_loopback(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    let address = host.parse::<std::net::IpAddr>();
-    host == "localhost"
-        || host.ends_with(".localhost")
-        || address.is_ok_and(|address| address.is_loopback() || address.is_unspecified())
 }
 
 pub(crate) fn misconfigured(message: impl Into<String>) -> ModelError {

@@ -12,6 +12,8 @@ pub enum Service {
 
 pub struct Facts {
     pub name: &'static str,
+    /// What it is called in a sentence.
+    pub title: &'static str,
     /// The first variable that is set wins, here and in `url_variables`.
     pub key_variables: &'static [&'static str],
     pub url_variables: &'static [&'static str],
@@ -35,6 +37,7 @@ impl Service {
         match self {
             Self::OpenAi => Facts {
                 name: "openai",
+                title: "OpenAI",
                 key_variables: &["OPENAI_API_KEY"],
                 url_variables: &["OPENAI_BASE_URL", "OPENAI_API_BASE"],
                 default_url: Some("https://api.openai.com/v1"),
@@ -42,6 +45,7 @@ impl Service {
             },
             Self::Anthropic => Facts {
                 name: "anthropic",
+                title: "Anthropic",
                 key_variables: &["ANTHROPIC_API_KEY"],
                 url_variables: &["ANTHROPIC_BASE_URL", "ANTHROPIC_API_BASE"],
                 default_url: Some("https://api.anthropic.com"),
@@ -49,6 +53,7 @@ impl Service {
             },
             Self::Gemini => Facts {
                 name: "gemini",
+                title: "Gemini",
                 key_variables: &["GEMINI_API_KEY", "GOOGLE_API_KEY"],
                 url_variables: &["GEMINI_BASE_URL", "GOOGLE_GEMINI_BASE_URL", "GEMINI_API_BASE"],
                 default_url: Some("https://generativelanguage.googleapis.com"),
@@ -56,6 +61,7 @@ impl Service {
             },
             Self::OpenRouter => Facts {
                 name: "openrouter",
+                title: "OpenRouter",
                 key_variables: &["OPENROUTER_API_KEY"],
                 url_variables: &["OPENROUTER_BASE_URL", "OPENROUTER_API_BASE"],
                 default_url: Some("https://openrouter.ai/api/v1"),
@@ -63,6 +69,7 @@ impl Service {
             },
             Self::Ollama => Facts {
                 name: "ollama",
+                title: "Ollama",
                 key_variables: &["OLLAMA_API_KEY"],
                 url_variables: &["OLLAMA_BASE_URL", "OLLAMA_API_BASE", "OLLAMA_HOST"],
                 default_url: Some("http://127.0.0.1:11434"),
@@ -70,6 +77,7 @@ impl Service {
             },
             Self::Compatible => Facts {
                 name: "compatible",
+                title: "the model server",
                 key_variables: &["OPENAI_API_KEY"],
                 url_variables: &["OPENAI_API_BASE", "OPENAI_BASE_URL"],
                 default_url: None,

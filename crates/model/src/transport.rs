@@ -6,14 +6,15 @@ use std::time::Duration;
 use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt, stream};
 use reqwest::header::{CONTENT_TYPE, HeaderValue};
-use reqwest::{Client, NoProxy, Proxy, Url, redirect};
+use reqwest::{Client, Proxy, Url, redirect};
 use rig_core::http_client::{
     self, BoxedStream, Error, HttpClientExt, LazyBody, MultipartForm, Request, Response,
 };
 use serde_json::Value;
 
 use crate::ModelError;
-use crate::selection::{Endpoint, misconfigured};
+use crate::endpoint::Endpoint;
+use crate::selection::{Setting, misconfigured};
 use crate::service::Service;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -33,10 +34,10 @@ impl Transport {
             // A redirect would carry the key's header to a host that the user never named.
             .redirect(redirect::Policy::none())
             .no_proxy();
-        if let Some(proxy) = proxy(&endpoint)? {
-            builder = builder.proxy(proxy);
-        }
-        if endpoint.url.scheme() == "http" && endpoint.proxy.is_none() {
+        if let Some(setting) = &endpoint.proxy {
+            builder = builder.proxy(proxy(setting)?);
+        } else if endpoint.url.scheme() == "http" {
+            // Loading the system's roots takes time, and fails on a machine that has none.
             builder = builder.tls_certs_only([]);
         }
         let client = builder.build().map_err(|error| {
@@ -145,14 +146,12 @@ async fn execute(request: reqwest::RequestBuilder) -> http_client::Result<reqwes
     Err(Error::non_success_with_details(status, headers, response.text().await.unwrap_or_default()))
 }
 
-fn proxy(endpoint: &Endpoint) -> Result<Option<Proxy>, ModelError> {
-    let Some(setting) = &endpoint.proxy else { return Ok(None) };
+fn proxy(setting: &Setting) -> Result<Proxy, ModelError> {
     let proxy = Proxy::all(&setting.value).ok().filter(|_| !setting.value.starts_with("socks"));
     // The value is not shown, as it may hold a password.
-    let proxy = proxy.ok_or_else(|| {
+    proxy.ok_or_else(|| {
         misconfigured(format!("{} must be the URL of an HTTP or HTTPS proxy.", setting.name))
-    })?;
-    Ok(Some(proxy.no_proxy(endpoint.no_proxy.as_deref().and_then(NoProxy::from_string))))
+    })
 }
 
 fn transport_error(error: reqwest::Error) -> Error {

@@ -55,8 +55,8 @@ async fn an_unknown_model_is_named() {
     let providers = ["compatible", "openai", "anthropic", "gemini", "ollama"];
     for (wire, provider) in Wire::ALL.into_iter().zip(providers) {
         let peer = Peer::with_env(wire, [], &[("GIRB_MODEL", &format!("{provider}/nope"))]).await;
-        let expected = format!("{provider} has no model nope");
-        assert_error(&peer.ask().await.unwrap_err(), ErrorKind::UnknownModel, &expected);
+        let expected = "has no model nope";
+        assert_error(&peer.ask().await.unwrap_err(), ErrorKind::UnknownModel, expected);
     }
 }
 
@@ -223,7 +223,7 @@ async fn whatever_a_server_says_becomes_one_short_line() {
             ErrorKind::Configuration,
             "HTTP 307",
         ),
-        (Step::status(200, "{broken", &[]), ErrorKind::Unavailable, "compatible"),
+        (Step::status(200, "{broken", &[]), ErrorKind::Unavailable, "the model server"),
         (failing(200, "out of memory", &[]), ErrorKind::Unavailable, "out of memory"),
     ];
     for (step, kind, words) in cases {
