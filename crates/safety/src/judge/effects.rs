@@ -97,9 +97,11 @@ const TELLING_NAMES: &[(&str, RiskKind)] = &[
 /// Bang methods that only change or check a record in memory. Any other on a record is taken to save it.
 const RECORD_BANGS_IN_MEMORY: &str = "find_by* find! first! second! last! take! validate! readonly! strict_loading! \
     *_will_change! restore_* reload! ! !=";
-/// Bang methods that records commonly have, for when the receiver's class is not known.
-const STATE_CHANGES: &str = "activate! deactivate! approve! cancel! confirm! publish! unpublish! archive! \
-    suspend! ban! pay! ship! complete! fulfill! expire! revoke! restore! mark_as_* regenerate_* reset_password*";
+/// Bang methods of Ruby and Rails that stay in memory. Any other may save a receiver whose class is not known.
+const DATA_BANGS: &str = "map! collect! select! filter! reject! sort! sort_by! uniq! compact* flatten! reverse* \
+    rotate! shuffle! slice! merge! deep_* transform_* sub! gsub! strip! lstrip! rstrip! chomp! chop! squeeze! squish! \
+    tr! upcase! downcase! capitalize! swapcase! encode! scrub! delete* succ! next! except! extract* symbolize_keys! \
+    stringify_keys! permit! parse* eager_load! reload_routes! load! reset! clear* unicode_normalize! normalize!";
 const SERVICES: &str =
     "*Client *API *Api *Gateway *Notifier Sentry Bugsnag Honeybadger Rollbar Airbrake";
 const HTTP_VERBS: &str = "get post put patch delete head request";
@@ -133,6 +135,10 @@ impl Call<'_> {
 
     fn first_match(&self, rules: &[(&str, RiskKind)]) -> Option<RiskKind> {
         rules.iter().find(|(names, _)| self.is(names)).map(|&(_, kind)| kind)
+    }
+
+    fn may_save(&self) -> bool {
+        self.name.ends_with('!') && !self.is(RECORD_BANGS_IN_MEMORY) && !self.is(DATA_BANGS)
     }
 
     fn has_text(&self, test: impl Fn(&str) -> bool) -> bool {
@@ -187,6 +193,12 @@ pub(super) fn effect_of(call: &Call<'_>, scope: &Scope) -> Option<RiskKind> {
         Value::Record if call.name.ends_with('!') && !call.is(RECORD_BANGS_IN_MEMORY) => {
             Some(DatabaseWrite)
         }
+        // Assigning to an association saves at once.
+        Value::Record
+            if call.is("*s=") && matches!(call.first(), Value::List(_) | Value::Record) =>
+        {
+            Some(DatabaseWrite)
+        }
         Value::Record => when("delete insert import truncate create_* *_ids=", DatabaseWrite),
         Value::Collection { of_record: true } => {
             when("<< push append concat replace clear delete", DatabaseWrite)
@@ -194,7 +206,7 @@ pub(super) fn effect_of(call: &Call<'_>, scope: &Scope) -> Option<RiskKind> {
         Value::Collection { .. } if *call.first() == Value::Record => {
             when("<< delete", DatabaseWrite)
         }
-        Value::Unknown => when(STATE_CHANGES, DatabaseWrite),
+        Value::Unknown if call.may_save() => Some(DatabaseWrite),
         _ => None,
     };
     by_receiver.or_else(|| effect_by_name(call))
@@ -263,7 +275,7 @@ fn constant_effect(constant: &str, call: &Call<'_>, scope: &Scope) -> Option<Ris
         _ if listed("Kernel Object", constant) => kernel_effect(call, scope),
         Some(Value::Path(_) | Value::File | Value::Uri) => None,
         Some(instance) => effect_of(&Call { receiver: &instance, ..*call }, scope),
-        None if call.is("delete insert import truncate") => Some(DatabaseWrite),
+        None if call.may_save() || call.is("delete insert import truncate") => Some(DatabaseWrite),
         None if listed(SERVICES, constant) && (call.is(HTTP_VERBS) || call.is(REMOTE_ACTIONS)) => {
             Some(Network)
         }

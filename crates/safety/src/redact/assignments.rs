@@ -17,7 +17,11 @@ pub(super) fn find(text: &str, spans: &mut Vec<Span>) {
     while index < bytes.len() {
         let end = run_end(text, index, is_word_byte);
         if end == index {
-            index += if matches!(bytes[index..], [b'\\', b'n' | b't', ..]) { 2 } else { 1 };
+            index += match bytes[index..] {
+                [b'\\', b'n' | b't', ..] => 2,
+                [b'%', b'5', b'B', ..] => 3,
+                _ => 1,
+            };
             continue;
         }
         let value = Assignment::at(text, index..end).map(|assignment| assignment.value());
@@ -40,6 +44,34 @@ pub(super) fn without_scheme(value: &str) -> &str {
     SCHEMES.iter().find(has).map_or(value, |scheme| &value[scheme.len()..])
 }
 
+/// The length of what joins a name to a value, if `after` starts with such a thing.
+fn separator(before: &str, name: &str, after: &str) -> Option<usize> {
+    let closed =
+        after.strip_prefix("%5D").unwrap_or(after).trim_start_matches(['\\', '"', '\'', ']']);
+    let is_quoted = closed.len() < after.len();
+    let rest = closed.trim_start_matches(' ');
+    let is_spaced = rest.len() < closed.len();
+    let follows = |openings: &[&str]| openings.iter().any(|opening| before.ends_with(opening));
+    let length = match rest.bytes().next()? {
+        b':' if rest.starts_with("::") || follows(&["#<", "::"]) || (is_spaced && !is_quoted) => {
+            return None;
+        }
+        // Rails logs bound values as pairs, and `fetch` takes a default.
+        b',' if follows(&[
+            "[[\"", "], [\"", "],\n [\"", "[[:", "], [:", "set :", "fetch(\"", "fetch('",
+        ]) =>
+        {
+            1
+        }
+        b'>' if follows(&["<"]) && !is_spaced => 1,
+        // As in SQL and in Ruby's DSLs. Other names are followed by quotations in prose.
+        b'"' | b'\'' if is_spaced && !is_quoted && name.eq_ignore_ascii_case("password") => 0,
+        first if is_spaced && name.starts_with("--") && first.is_ascii_alphanumeric() => 0,
+        _ => SEPARATORS.iter().find(|separator| rest.starts_with(**separator))?.len(),
+    };
+    Some(after.len() - rest.len() + length)
+}
+
 enum Found {
     Secret(Span),
     Plain(Span),
@@ -57,29 +89,21 @@ struct Assignment<'a> {
 
 impl<'a> Assignment<'a> {
     fn at(text: &'a str, name: Span) -> Option<Self> {
-        let before = &text[..name.start];
-        let name_end = run_end(text, name.end, |byte| b"\\\"']".contains(&byte));
-        let is_quoted = name_end > name.end;
-        let start = run_end(text, name_end, |byte| byte == b' ');
-        // Rails logs bound values as pairs, and `fetch` takes a default.
-        let is_pair = is_quoted
-            && ["[[\"", "], [\"", "fetch(\"", "fetch('"].iter().any(|open| before.ends_with(open));
-        let separator = SEPARATORS
-            .iter()
-            .chain(is_pair.then_some(&","))
-            .find(|it| text[start..].starts_with(**it))?;
-        let is_class =
-            text[start..].starts_with("::") || before.ends_with("#<") || before.ends_with("::");
-        if *separator == ":" && (is_class || (start > name_end && !is_quoted)) {
-            return None;
-        }
-        let value_start =
-            run_end(text, start + separator.len(), |byte| byte == b' ' || byte == b'\t');
-        let (name, separator) = (&text[name], &text[name_end..value_start]);
+        let (before, after) = (&text[..name.start], &text[name.end..]);
+        let name = &text[name];
+        let separator = separator(before, name, after)?;
+        let value_start = run_end(text, text.len() - after.len() + separator, |byte| {
+            byte == b' ' || byte == b'\t'
+        });
+        let separator = text[text.len() - after.len()..value_start]
+            .trim_start_matches("%5D")
+            .trim_start_matches(']');
         // In `"Password: "` the quote after the colon ends a string.
-        let is_prompt = !is_quoted
-            && before.ends_with(['"', '\''])
-            && before.as_bytes().last() == text.as_bytes().get(value_start);
+        let is_prompt = ["\"", "'"].iter().any(|quote| {
+            before.ends_with(quote)
+                && !after.starts_with(quote)
+                && text[value_start..].starts_with(quote)
+        });
         (!is_prompt).then_some(Self {
             text,
             before,
@@ -99,8 +123,11 @@ impl<'a> Assignment<'a> {
         } else if is_header && (without_scheme(rest).len() < rest.len() || is_cookie) {
             let end = run_end(self.text, self.value_start, |byte| !b"\r\n\\\"'`".contains(&byte));
             (self.value_start..end, true)
-        } else if let Some(span) = self.block_scalar() {
+        } else if let Some(span) = self.block_scalar().or_else(|| self.list()) {
             (span, true)
+        } else if self.separator == ">" {
+            let end = run_end(self.text, self.value_start, |byte| byte != b'<' && byte != b'\n');
+            (self.value_start..end, self.text[end..].starts_with("</"))
         } else {
             let ends: &[u8] = if self.separator == "=" && !self.is_environment() {
                 b"\"'`\\&,;>"
@@ -132,9 +159,10 @@ impl<'a> Assignment<'a> {
     /// A string may be inside another one, where its quotes are escaped, and it may have been cut off.
     fn quoted(&self) -> Option<Span> {
         let bytes = self.text.as_bytes();
-        let opening = run_end(self.text, self.value_start, |byte| byte == b'\\');
+        let start = self.value_start + usize::from(self.text[self.value_start..].starts_with('+'));
+        let opening = run_end(self.text, start, |byte| byte == b'\\');
         let quote = *bytes.get(opening).filter(|byte| b"\"'".contains(byte))?;
-        let escapes = opening - self.value_start;
+        let escapes = opening - start;
         let mut backslashes = 0;
         for (index, &byte) in bytes.iter().enumerate().skip(opening + 1) {
             if byte == quote && backslashes % (2 * escapes + 2) == escapes {
@@ -146,6 +174,20 @@ impl<'a> Assignment<'a> {
             backslashes = if byte == b'\\' { backslashes + 1 } else { 0 };
         }
         Some(opening + 1..bytes.len())
+    }
+
+    /// An array of strings, which is how Net::HTTP shows a header. A parser's token is often an array too.
+    fn list(&self) -> Option<Span> {
+        let items =
+            self.text[self.value_start..].strip_prefix("[\"").filter(|_| self.name != "token")?;
+        let start = self.value_start + 2;
+        Some(
+            start
+                ..start
+                    + items[..run_end(items, 0, |byte| byte != b']' && byte != b'\n')]
+                        .trim_end_matches('"')
+                        .len(),
+        )
     }
 
     /// The lines under YAML's `name: |`.
@@ -195,6 +237,7 @@ impl<'a> Assignment<'a> {
         let ends_line =
             after.is_empty() || after.starts_with(['\r', '\n', '#']) || after.starts_with("\\n");
         match self.separator {
+            " " => !word.chars().all(char::is_alphabetic),
             "=" => !self.before.ends_with('@') || looks_random(word),
             _ if self.separator.starts_with(": ")
                 && self.starts_line()
@@ -230,9 +273,10 @@ fn is_expression(value: &str) -> bool {
         && !value.as_bytes().windows(3).any(has_inner_digit)
 }
 
-/// Such as `hunter2024`. A variable's name has few digits, if any.
+/// Such as `hunter2`. A variable's name seldom has digits.
 fn is_word_with_digits(value: &str) -> bool {
-    value.len() >= 8
+    value.len() >= 7
         && !value.contains('_')
-        && value.bytes().filter(u8::is_ascii_digit).count() >= 3
+        && value.contains(char::is_numeric)
+        && !value.starts_with("token")
 }

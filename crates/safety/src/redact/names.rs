@@ -4,7 +4,7 @@ use crate::{listed, words_of};
 
 const MAX_NAME_BYTES: usize = 128;
 
-const SECRET_NOUNS: &str = "*password *passwd passphrase passcode *secret apikey accesskey secretkey privatekey \
+const SECRET_NOUNS: &str = "*password passwords *passwd passphrase passcode *secret apikey accesskey secretkey privatekey \
     authtoken accesstoken apitoken authorization credential credentials jwt otp cvv cvc ssn sessionid";
 /// These may follow the noun without changing what is held.
 const SUFFIXES: &str = "base confirmation digest hash value plain plaintext raw hex b64 base64 pem header old new \
@@ -24,6 +24,8 @@ pub(super) enum Secrecy {
     Certain,
     /// Such as `stripe_key`: a secret only if the value looks generated.
     IfRandom,
+    /// Such as `pwd` or `pass`: a secret unless the value is a path or plain words.
+    IfOdd,
 }
 
 /// Whether a variable, key, header or environment entry of this name holds a secret, whatever its value.
@@ -55,13 +57,15 @@ pub(super) fn secrecy(name: &str) -> Option<Secrecy> {
         {
             Some(Secrecy::Certain)
         }
+        "pass" | "pwd" | "pw" => Some(Secrecy::IfOdd),
         "auth" if qualifier == "basic" => Some(Secrecy::Certain),
+        "number" if qualifier == "card" => Some(Secrecy::Certain),
+        // Bundler keeps the credentials of a gem server under its host name.
+        "com" | "org" | "net" | "io" if name.starts_with("BUNDLE_") => Some(Secrecy::Certain),
+        _ if listed("password secret token", qualifier) => Some(Secrecy::IfRandom),
         "id" if qualifier == "session" => Some(Secrecy::IfRandom),
-        _ => listed(
-            "key keys auth pass pwd salt pepper cookie session sig signature tokens secrets",
-            noun,
-        )
-        .then_some(Secrecy::IfRandom),
+        _ => listed("key keys auth salt pepper cookie session sig signature tokens secrets", noun)
+            .then_some(Secrecy::IfRandom),
     }
 }
 
@@ -77,6 +81,12 @@ pub(super) fn is_secret_value(secrecy: Secrecy, value: &str) -> bool {
     match secrecy {
         _ if is_placeholder || is_operator || value.trim().is_empty() => false,
         Secrecy::Certain => true,
+        Secrecy::IfOdd => {
+            let is_plain = value
+                .chars()
+                .all(|character| character.is_alphabetic() || " _".contains(character));
+            value.len() >= 6 && !is_plain && !value.starts_with('/')
+        }
         Secrecy::IfRandom => value.len() >= 16 && looks_random(value),
     }
 }

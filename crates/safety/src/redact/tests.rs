@@ -66,10 +66,21 @@ fn hides_values_by_their_names_and_places() {
         "X-Api-Key: §\r\nHost: a",
         "postgres://app:§@db:5432/shop",
         "redis://:§@localhost",
+        r#"[[:password, "§"]]"#,
+        r#"set :password, "§""#,
+        r#"{"authorization"=>["Bearer §"]}"#,
+        r#"@password = +"§""#,
+        r#"BUNDLE_GEMS__EXAMPLE__COM: "§""#,
+        "user%5Btoken%5D=§&a=1",
+        "user[password]=§&a=1",
+        "<password>§</password>",
+        "ALTER USER a WITH PASSWORD '§'",
     ];
     let generated = [
         "aws_secret_access_key = §",
         "STRIPE_KEY=§",
+        "TOKEN_GITHUB=§",
+        "mysql --password § shop",
         "stripe_key: \"§\"",
         "/maps?key=§",
         "sent Bearer § today",
@@ -99,6 +110,8 @@ fn hides_awkward_values_whole() {
         (r#"password: "§", a: "b""#, r#"a \"b\" c\\"#),
         ("mysql2://app:§@db/shop", "p@ss/w#rd"),
         ("Cookie: §\nHost: a", "a=1; _session=xyz"),
+        ("pwd = \"§\"", "hunter2"),
+        ("password = §", "hunter2"),
         ("SECRET=§", "a(b;c&d"),
         ("password: §", "123456"),
         ("  password: §\n", "my.pass.w0rd"),
@@ -273,7 +286,7 @@ fn only_a_whole_mark_is_a_mark() {
 }
 
 fn text() -> impl Strategy<Value = String> {
-    let pieces = "password,TOKEN,api_key,Cookie,=,: , => ,\",',\\,\\n,\n, ,  ,|,&,?,@,/,://,:,é,名,…,...,abc,1234,Bearer ,\
+    let pieces = "password,TOKEN,api_key,Cookie,--secret,<,>,[,],+,%5B,%5D,=,: , => ,\",',\\,\\n,\n, ,  ,|,&,?,@,/,://,:,é,名,…,...,abc,1234,Bearer ,\
         sk-,eyJ,.,-----BEGIN ,-----END ,PRIVATE KEY-----,[redacted: 3 chars],[redacted: ,tigér,tigér-123";
     let pieces: Vec<_> = pieces.split(',').map(str::to_owned).chain([random(24)]).collect();
     prop::collection::vec(prop::sample::select(pieces), 0..24).prop_map(|all| all.concat())

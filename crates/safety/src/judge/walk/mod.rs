@@ -305,7 +305,7 @@ impl Walk<'_> {
         }
         if let Some(block) = node.block() {
             let given = match name.as_str() {
-                "tap" | "then" | "yield_self" => receiver.clone(),
+                "tap" | "then" | "yield_self" | "with" | "pipelined" | "multi" => receiver.clone(),
                 "glob" | "each_child" => result.element(),
                 "open" | "start" | "find_each" | "with_connection" | "redis" => result.clone(),
                 _ => receiver.element(),
