@@ -24,7 +24,7 @@ impl Dialect for Anthropic {
     }
 
     fn key<'a>(&self, request: &'a Received) -> Option<&'a str> {
-        request.header("x-api-key")
+        request.header("x-api-key").or_else(|| bearer_token(request))
     }
 
     fn transcript(&self, body: &Value) -> Transcript {

@@ -48,7 +48,7 @@ pub(crate) trait Dialect {
     fn profile(&self) -> Profile;
 
     fn key<'a>(&self, request: &'a Received) -> Option<&'a str> {
-        request.header("authorization")?.strip_prefix("Bearer ")
+        bearer_token(request)
     }
 
     fn model<'a>(&self, request: &'a Received) -> &'a str {
@@ -153,6 +153,10 @@ fn check_pairs(entries: &[Entry]) -> Result<(), String> {
         }
     }
     all_answered(&open)
+}
+
+fn bearer_token(request: &Received) -> Option<&str> {
+    request.header("authorization")?.strip_prefix("Bearer ")
 }
 
 fn require(holds: bool, message: impl Into<String>) -> Result<(), String> {

@@ -100,14 +100,21 @@ impl Dialect for Responses {
         let refuses = reply.stop == Stop::Refusal;
         let (kind, text) =
             if refuses { ("refusal", REFUSAL) } else { ("output_text", &*reply.text) };
+        let part = |text: &str| match refuses {
+            true => json!({"type": kind, "refusal": text}),
+            false => json!({"type": kind, "text": text, "annotations": []}),
+        };
         if !text.is_empty() {
             output.open(message.clone());
+            output.emit(json!({
+                "type": "response.content_part.added",
+                "item_id": message["id"], "content_index": 0, "part": part(""),
+            }));
             output.deltas(kind, &message, text);
         }
         let through_text = std::mem::take(&mut output.frames);
         if !text.is_empty() {
-            let field = if refuses { "refusal" } else { "text" };
-            message["content"] = json!([{"type": kind, field: text}]);
+            message["content"] = json!([part(text)]);
             message["status"] = "completed".into();
             output.close(message);
         }
