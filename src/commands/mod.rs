@@ -1,3 +1,6 @@
 //! One module for each command.
 
+pub mod console;
+pub mod core;
+pub mod exec;
 pub mod why;

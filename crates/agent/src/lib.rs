@@ -1,1 +1,21 @@
 //! The turn loop, its tools and the conversation.
+//!
+//! Nothing here prints. A front end receives [`Event`]s, and is asked for confirmations.
+
+mod assistant;
+mod commands;
+pub mod context;
+pub mod conversation;
+mod frontend;
+pub mod gate;
+pub mod guard;
+pub mod journal;
+mod ruby_provider;
+mod services;
+pub mod settings;
+pub mod tools;
+pub mod turn;
+
+pub use assistant::Assistant;
+pub use frontend::{CallSummary, Confirmation, Decision, Event, Frontend, describe_usage};
+pub use services::{Services, SetupError, ToolContext};

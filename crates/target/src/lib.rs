@@ -1,4 +1,10 @@
 //! A Ruby process as the core sees it.
 
+pub mod connection;
 pub mod embedded;
+pub mod files;
+pub mod host;
 pub mod project;
+mod target;
+
+pub use target::{Target, TargetError, Transport};

@@ -1,10 +1,12 @@
 //! Real Rubies, scratch projects and terminals for tests and benchmarks.
 
+mod process;
 mod project;
 mod rails;
 mod ruby;
 mod terminal;
 
+pub use process::{cores_of, wait_until};
 pub use project::Project;
 pub use rails::Rails;
 pub use ruby::{Ruby, dev_cache};

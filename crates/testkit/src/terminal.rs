@@ -30,6 +30,7 @@ pub struct Terminal {
     display: Arc<(Mutex<Display>, Condvar)>,
     /// How much of the screen's text earlier waits have passed over.
     seen: usize,
+    patience: Duration,
 }
 
 impl Terminal {
@@ -51,7 +52,11 @@ impl Terminal {
             let (display, keyboard) = (display.clone(), keyboard.clone());
             move || emulate(reader, &display, &keyboard)
         });
-        Terminal { child, _master: pair.master, keyboard, display, seen: 0 }
+        Terminal { child, _master: pair.master, keyboard, display, seen: 0, patience: PATIENCE }
+    }
+
+    pub fn set_patience(&mut self, patience: Duration) {
+        self.patience = patience;
     }
 
     pub fn pid(&self) -> u32 {
@@ -121,7 +126,7 @@ impl Terminal {
 
     #[track_caller]
     fn wait<T>(&self, wanted: &str, check: impl Fn(&Display) -> Option<T>) -> T {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + self.patience;
         let mut display = self.lock();
         loop {
             if let Some(found) = check(&display) {

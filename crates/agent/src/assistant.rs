@@ -1,0 +1,157 @@
+//! Takes what the user typed after `qq`, and sees it through.
+
+use std::sync::Arc;
+
+use girb_model::{ErrorKind, ModelError, Usage};
+use girb_target::{Target, TargetError};
+use tokio_util::sync::CancellationToken;
+
+use crate::commands::Command;
+use crate::context::ProgramState;
+use crate::conversation::Conversation;
+use crate::turn::{self, Ending, total_usage};
+use crate::{Event, Frontend, Services, SetupError, ToolContext};
+
+const EXPLAIN_EXCEPTION: &str = include_str!("../prompts/explain_exception.md");
+const EXPLAIN_STOP: &str = include_str!("../prompts/explain_stop.md");
+const MAX_QUESTION_BYTES: usize = 100_000;
+
+pub struct Assistant {
+    services: Arc<Services>,
+    pub(crate) conversation: Conversation,
+    /// The state that the model last saw, so that the next question sends only what changed.
+    pub(crate) known_state: Option<ProgramState>,
+    /// Set by `qq /model`.
+    pub(crate) chosen_model: Option<String>,
+    pub(crate) spending: Vec<Spending>,
+}
+
+/// What one model has used in this process.
+pub(crate) struct Spending {
+    pub model: String,
+    pub calls: usize,
+    pub usage: Usage,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum AskError {
+    #[error(transparent)]
+    Setup(#[from] SetupError),
+    #[error(transparent)]
+    Target(#[from] TargetError),
+    #[error(transparent)]
+    Model(#[from] ModelError),
+    #[error("the question has {0} bytes, and the limit is {MAX_QUESTION_BYTES}")]
+    TooLong(usize),
+}
+
+impl Assistant {
+    pub fn new(services: Arc<Services>) -> Assistant {
+        Assistant {
+            services,
+            conversation: Conversation::default(),
+            known_state: None,
+            chosen_model: None,
+            spending: Vec::new(),
+        }
+    }
+
+    /// Returns the model's answer, if there is one. Every problem is reported as an event.
+    pub async fn ask(
+        &mut self,
+        input: &str,
+        target: Option<Target>,
+        frontend: Arc<dyn Frontend>,
+        cancel: CancellationToken,
+    ) -> Option<String> {
+        let outcome = match self.services.open(target, frontend.clone(), cancel.clone()).await {
+            Ok(context) => self.respond(input.trim(), context).await,
+            Err(error) => Err(error.into()),
+        };
+        outcome.unwrap_or_else(|error| {
+            frontend.emit(if cancel.is_cancelled() {
+                Event::Interrupted { findings: Vec::new() }
+            } else {
+                Event::Error(self.services.gate.redact(&error.to_string()))
+            });
+            None
+        })
+    }
+
+    async fn respond(
+        &mut self,
+        input: &str,
+        context: ToolContext,
+    ) -> Result<Option<String>, AskError> {
+        if input.len() > MAX_QUESTION_BYTES {
+            return Err(AskError::TooLong(input.len()));
+        }
+        match Command::parse(input) {
+            Some(command) => command.run(self, context).await.map(|()| None),
+            None => self.answer(input, context).await,
+        }
+    }
+
+    async fn answer(
+        &mut self,
+        input: &str,
+        mut context: ToolContext,
+    ) -> Result<Option<String>, AskError> {
+        let state = ProgramState::gather(&context).await?;
+        let model = match context.connect(self.chosen_model.as_deref()).await {
+            Err(error) if error.kind == ErrorKind::NotConfigured => {
+                state.reports().for_each(|report| context.frontend.emit(report));
+                context.frontend.emit(Event::Notice(error.message));
+                return Ok(None);
+            }
+            connected => connected?,
+        };
+        let Some(question) = question_for(input, &state, &context) else {
+            let hint = "There is no exception or stop to explain. Ask with: qq QUESTION";
+            context.frontend.emit(Event::Notice(hint.to_owned()));
+            return Ok(None);
+        };
+        context.model = Some(model.clone());
+        let message = format!("{}{question}", state.prompt(self.known_state.as_ref(), &context));
+        let outcome = turn::run(&context, &*model, &mut self.conversation, message).await;
+        if !matches!(outcome.ending, Ending::Failed(_)) || !outcome.usage.is_empty() {
+            self.known_state = Some(state);
+        }
+        self.account_for(model.info().id(), &outcome.usage, &context);
+        match outcome.ending {
+            Ending::Answered(answer) => {
+                let entry = format!("{question}\n\n{}", context.gate().redact(&answer));
+                self.services.journal.answers.keep(entry);
+                Ok(Some(answer))
+            }
+            Ending::Failed(error) => Err(error.into()),
+            Ending::Unanswered | Ending::Interrupted => Ok(None),
+        }
+    }
+
+    fn account_for(&mut self, model: String, calls: &[Usage], context: &ToolContext) {
+        if calls.is_empty() {
+            return;
+        }
+        let usage = total_usage(calls);
+        context.frontend.emit(Event::Spent { model: model.clone(), usage });
+        match self.spending.iter_mut().find(|spending| spending.model == model) {
+            Some(spending) => {
+                spending.calls += calls.len();
+                spending.usage = total_usage(&[spending.usage, usage]);
+            }
+            None => self.spending.push(Spending { model, calls: calls.len(), usage }),
+        }
+    }
+}
+
+/// `qq` alone asks about the last exception, or else about the stop.
+fn question_for(input: &str, state: &ProgramState, context: &ToolContext) -> Option<String> {
+    let question = match input {
+        "" if state.has_exception() => EXPLAIN_EXCEPTION,
+        "" if context.project.surroundings.stopped => EXPLAIN_STOP,
+        "" => return None,
+        typed => typed,
+    };
+    Some(context.gate().redact(question.trim_end()))
+}

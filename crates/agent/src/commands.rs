@@ -1,0 +1,121 @@
+//! What `qq` does by itself, without asking a model.
+
+use girb_model::Message;
+
+use crate::assistant::AskError;
+use crate::context::ProgramState;
+use crate::frontend::describe_usage;
+use crate::{Assistant, Event, ToolContext, turn};
+
+const HELP: &str = "\
+qq QUESTION       Ask. So does QUESTION, then Ctrl+Space
+qq                Explain the last exception, or else the current stop
+qq /context       Show what the next question would send
+qq /usage         Show tokens and cost so far
+qq /model [NAME]  Show the model, or switch to another
+Ctrl+C            Stop the assistant";
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Command<'a> {
+    Help,
+    Context,
+    Usage,
+    Model(Option<&'a str>),
+    Unknown(&'a str),
+}
+
+impl<'a> Command<'a> {
+    /// `None` for a question, which may well start with a slash: `/users returns 500, why?`.
+    pub fn parse(input: &'a str) -> Option<Command<'a>> {
+        let words: Vec<&str> = input.split_whitespace().take(3).collect();
+        let is_word = |name: &str| name.chars().all(|letter| letter.is_ascii_alphabetic());
+        match words[..] {
+            ["/help"] => Some(Command::Help),
+            ["/context"] => Some(Command::Context),
+            ["/usage"] => Some(Command::Usage),
+            ["/model"] => Some(Command::Model(None)),
+            ["/model", name] => Some(Command::Model(Some(name))),
+            [word] if word.strip_prefix('/').is_some_and(is_word) => Some(Command::Unknown(word)),
+            _ => None,
+        }
+    }
+
+    pub async fn run(
+        self,
+        assistant: &mut Assistant,
+        context: ToolContext,
+    ) -> Result<(), AskError> {
+        let event = match self {
+            Command::Help => report("Asking girb", HELP),
+            Command::Context => return show_context(assistant, context).await,
+            Command::Usage => usage(assistant),
+            Command::Model(name) => {
+                let model = context.connect(name.or(assistant.chosen_model.as_deref())).await?;
+                if let Some(name) = name {
+                    assistant.chosen_model = Some(name.to_owned());
+                }
+                Event::Notice(format!("The model is {}.", model.info().id()))
+            }
+            Command::Unknown(word) => {
+                Event::Error(format!("there is no command {word}; qq /help lists them"))
+            }
+        };
+        context.frontend.emit(event);
+        Ok(())
+    }
+}
+
+fn report(title: &str, body: &str) -> Event {
+    Event::Report { title: title.to_owned(), body: body.trim_end().to_owned() }
+}
+
+fn usage(assistant: &Assistant) -> Event {
+    if assistant.spending.is_empty() {
+        return Event::Notice("No model has been called yet.".to_owned());
+    }
+    let lines = assistant.spending.iter().map(|spending| {
+        let calls = crate::tools::count(spending.calls, "call", "calls");
+        format!("{} · {calls} · {}", spending.model, describe_usage(&spending.usage))
+    });
+    report("Used so far", &lines.collect::<Vec<_>>().join("\n"))
+}
+
+async fn show_context(assistant: &Assistant, mut context: ToolContext) -> Result<(), AskError> {
+    let state = ProgramState::gather(&context).await?;
+    // Which tools are offered can depend on the model, but the rest is worth seeing without one.
+    context.model = context.connect(assistant.chosen_model.as_deref()).await.ok();
+    let show = |title: &str, body: &str| context.frontend.emit(report(title, body));
+    show("System prompt", &turn::system_prompt(&context));
+    let tools = context.services.toolbox.advertised(&context).into_iter();
+    let tools =
+        tools.map(|tool| format!("{}: {} {}", tool.name, tool.description, tool.parameters));
+    show("Tools", &tools.collect::<Vec<_>>().join("\n"));
+    for message in assistant.conversation.messages() {
+        match message {
+            Message::User { text, .. } => show("User", text),
+            Message::Assistant(message) => {
+                let calls = message.calls.iter();
+                let calls = calls.map(|call| format!("\n{} {}", call.name, call.arguments));
+                show("Assistant", (message.text.clone() + &calls.collect::<String>()).trim());
+            }
+            Message::Tool { results } => results.iter().for_each(|result| {
+                show(&format!("Result of {}", result.name), &result.content.to_string());
+            }),
+        }
+    }
+    show("With the next question", &state.prompt(assistant.known_state.as_ref(), &context));
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_question_may_start_with_a_slash() {
+        assert_eq!(Command::parse("/users returns 500, why?"), None);
+        assert_eq!(Command::parse("/a+b/"), None);
+        assert_eq!(Command::parse("/model  ollama/x"), Some(Command::Model(Some("ollama/x"))));
+        assert_eq!(Command::parse("/modle"), Some(Command::Unknown("/modle")));
+    }
+}

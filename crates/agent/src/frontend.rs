@@ -1,0 +1,99 @@
+//! What the agent tells a front end, and what it asks of one.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use girb_model::Usage;
+use girb_safety::Risk;
+
+#[async_trait]
+pub trait Frontend: Send + Sync {
+    fn emit(&self, event: Event);
+
+    async fn confirm(&self, confirmation: &Confirmation) -> Decision;
+}
+
+/// Any text in an event may hold control characters from the program or the model.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Event {
+    /// A model call has begun.
+    Waiting,
+    /// The next piece of the model's Markdown.
+    Text(String),
+    Retrying {
+        reason: String,
+        delay: Duration,
+    },
+    ToolStarted {
+        name: String,
+        subject: String,
+    },
+    ToolFinished(CallSummary),
+    /// girb's own text, to be shown as it is under a heading.
+    Report {
+        title: String,
+        body: String,
+    },
+    Notice(String),
+    Warning(String),
+    Error(String),
+    /// Shown only with `c.debug`.
+    Diagnostic(String),
+    Interrupted {
+        findings: Vec<CallSummary>,
+    },
+    Spent {
+        model: String,
+        usage: Usage,
+    },
+}
+
+/// A finished tool call, for a person to read.
+#[derive(Debug, Clone, PartialEq)]
+pub struct CallSummary {
+    pub name: String,
+    /// What it was called on, such as the code or the path.
+    pub subject: String,
+    pub outcome: String,
+    pub failed: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Confirmation {
+    pub tool: String,
+    /// Exactly what would be done.
+    pub action: String,
+    /// Empty when the action is harmless, and `confirm = always` is the reason to ask.
+    pub risks: Vec<Risk>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Decision {
+    Allow,
+    /// Also allows the same kinds of risk for the rest of the question.
+    AllowKind,
+    Deny,
+    /// There is nobody to ask, for the reason given.
+    Unavailable(String),
+}
+
+/// Such as `1,204 tokens in (900 cached), 87 out · $0.0031`.
+pub fn describe_usage(usage: &Usage) -> String {
+    if usage.input_tokens + usage.output_tokens == 0 {
+        return "tokens not reported".to_owned();
+    }
+    let cached = match usage.cached_tokens {
+        0 => String::new(),
+        tokens => format!(" ({} cached)", grouped(tokens)),
+    };
+    let cost = usage.cost_usd.map_or("cost unknown".to_owned(), |cost| format!("${cost:.4}"));
+    let (input, output) = (grouped(usage.input_tokens), grouped(usage.output_tokens));
+    format!("{input} tokens in{cached}, {output} out · {cost}")
+}
+
+fn grouped(number: u64) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}

@@ -1,0 +1,150 @@
+//! The one way out: whatever reaches a model, a client or a log is redacted and bounded here.
+
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use girb_safety::{PatternError, Redactor};
+use girb_target::Target;
+use serde_json::{Value, json};
+
+use crate::journal::Journal;
+use crate::settings::Settings;
+
+/// The most that one tool result may take, as JSON.
+pub const RESULT_BYTES: usize = 16_000;
+/// A string is not cut below this. If that is not enough, the whole result is cut as text.
+const SMALLEST_CUT: usize = 600;
+
+pub struct Gate {
+    redactor: Mutex<Redactor>,
+    journal: Arc<Journal>,
+}
+
+impl Gate {
+    pub fn new(journal: Arc<Journal>) -> Gate {
+        Gate { redactor: Mutex::default(), journal }
+    }
+
+    pub fn learn_settings(&self, settings: &Settings) -> Result<(), PatternError> {
+        let mut redactor = self.redactor();
+        settings.selection.secrets().iter().for_each(|key| redactor.learn_secret(key));
+        settings.selection.env.iter().for_each(|(name, value)| redactor.learn_named(name, value));
+        settings.redact.iter().try_for_each(|pattern| redactor.add_pattern(pattern))
+    }
+
+    /// Learns the secrets among the values that `target` has described. Call it before passing them.
+    pub fn learn_from(&self, target: &Target) {
+        let mut redactor = self.redactor();
+        for (expression, value) in target.take_named_strings() {
+            redactor.learn_named(last_name_in(&expression), &value);
+        }
+    }
+
+    pub fn redact(&self, text: &str) -> String {
+        self.redactor().redact(text)
+    }
+
+    pub fn pass_text(&self, text: &str, limit: usize) -> String {
+        self.cut(self.redact(text), limit)
+    }
+
+    /// Keeps the result's shape where it can, by cutting its longest strings.
+    pub fn pass_result(&self, mut result: Value) -> Value {
+        self.redactor().redact_json(&mut result);
+        if result.to_string().len() <= RESULT_BYTES {
+            return result;
+        }
+        let limits = std::iter::successors(Some(RESULT_BYTES), |limit| Some(limit * 3 / 4));
+        let mut limits = limits.take_while(|limit| *limit >= SMALLEST_CUT);
+        let Some(limit) = limits.find(|limit| size_when_cut(&result, *limit) <= RESULT_BYTES)
+        else {
+            return json!({"result": self.cut(result.to_string(), RESULT_BYTES / 2 - 20)});
+        };
+        replace_strings(&mut result, &mut |text| self.cut(text, limit));
+        result
+    }
+
+    fn cut(&self, text: String, limit: usize) -> String {
+        if text.len() <= limit {
+            return text;
+        }
+        let number = self.journal.outputs.keep(text.clone());
+        without_middle(&text, limit, number)
+    }
+
+    fn redactor(&self) -> MutexGuard<'_, Redactor> {
+        self.redactor.lock().expect("not poisoned")
+    }
+}
+
+/// `config[:password]` and `user.password` are both named `password`.
+fn last_name_in(expression: &str) -> &str {
+    let is_part = |character: char| character.is_alphanumeric() || matches!(character, '_' | '-');
+    let is_phrase = expression.chars().all(|character| is_part(character) || character == ' ');
+    let last = expression.rsplit(|character| !is_part(character)).find(|name| !name.is_empty());
+    last.filter(|_| !is_phrase).unwrap_or(expression)
+}
+
+fn without_middle(text: &str, limit: usize, number: usize) -> String {
+    if text.len() <= limit {
+        return text.to_owned();
+    }
+    let note = format!(
+        "\n[… cut from {} bytes; get_session_history has it: action get_output, id {number} …]\n",
+        text.len()
+    );
+    let kept = limit.saturating_sub(note.len());
+    let head = &text[..text.floor_char_boundary(kept * 2 / 3)];
+    let tail = &text[text.ceil_char_boundary(text.len() - kept / 3)..];
+    format!("{head}{note}{tail}")
+}
+
+fn size_when_cut(result: &Value, limit: usize) -> usize {
+    let mut trial = result.clone();
+    replace_strings(&mut trial, &mut |text| without_middle(&text, limit, usize::MAX));
+    // The real cut has a shorter number, and so room for a few more characters to escape.
+    trial.to_string().len() + 200
+}
+
+fn replace_strings(value: &mut Value, replace: &mut impl FnMut(String) -> String) {
+    match value {
+        Value::String(text) => *text = replace(std::mem::take(text)),
+        Value::Array(items) => items.iter_mut().for_each(|item| replace_strings(item, replace)),
+        Value::Object(fields) => fields.values_mut().for_each(|it| replace_strings(it, replace)),
+        _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn gate() -> Gate {
+        Gate::new(Arc::default())
+    }
+
+    #[test]
+    fn a_long_string_keeps_its_ends_and_stays_retrievable() {
+        let gate = gate();
+        let output = format!("start{}end", "é\n".repeat(50_000));
+        let result = gate.pass_result(json!({"result": "42", "output": output}));
+        assert!(result.to_string().len() <= RESULT_BYTES);
+        assert_eq!(result["result"], "42");
+        let shown = result["output"].as_str().unwrap();
+        assert!(shown.starts_with("start") && shown.ends_with("end") && shown.contains("id 1 "));
+        assert_eq!(gate.journal.outputs.get(1), Some(output));
+    }
+
+    #[test]
+    fn a_result_of_many_small_parts_is_cut_as_text() {
+        let result = gate().pass_result(json!({"rows": vec!["\"a\""; 50_000]}));
+        assert!(result.to_string().len() <= RESULT_BYTES);
+        assert!(result["result"].as_str().unwrap().starts_with(r#"{"rows":["#));
+    }
+
+    #[test]
+    fn an_expression_is_named_by_its_last_word() {
+        assert_eq!(last_name_in("config[:db_password]"), "db_password");
+        assert_eq!(last_name_in("password.class.name"), "name");
+        assert_eq!(last_name_in("API key"), "API key");
+    }
+}

@@ -1,0 +1,161 @@
+//! What lasts from one question to the next, and what each question's tools are given.
+
+use std::sync::{Arc, Mutex};
+
+use girb_model::{ModelError, Provider, Selection};
+use girb_protocol::extensions::{Configuration, GetConfiguration};
+use girb_protocol::state::GetSurroundings;
+use girb_safety::{PatternError, Scope};
+use girb_target::files::{Files, LocalFiles};
+use girb_target::project::Project;
+use girb_target::{Target, TargetError};
+use tokio_util::sync::CancellationToken;
+
+use crate::gate::Gate;
+use crate::guard::Guard;
+use crate::journal::Journal;
+use crate::ruby_provider::RubyProvider;
+use crate::settings::{SettingError, Settings};
+use crate::tools::{ToolError, Toolbox};
+use crate::{Event, Frontend};
+
+/// How many providers stay connected: enough for the main, expert and fast models.
+const KEPT_CONNECTIONS: usize = 4;
+
+pub struct Services {
+    /// The Ruby that has loaded `.girbrc`. In a console it is the target itself.
+    pub host: Option<Target>,
+    pub gate: Gate,
+    pub journal: Arc<Journal>,
+    pub toolbox: Toolbox,
+    providers: Mutex<Vec<(Selection, Arc<dyn Provider>)>>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SetupError {
+    #[error(transparent)]
+    Setting(#[from] SettingError),
+    #[error("c.redact: {0}")]
+    Pattern(#[from] PatternError),
+    #[error(transparent)]
+    Target(#[from] TargetError),
+    #[error("the current directory cannot be read: {0}")]
+    Directory(#[from] std::io::Error),
+}
+
+impl Services {
+    pub fn new(host: Option<Target>) -> Arc<Services> {
+        let journal = Arc::new(Journal::default());
+        let gate = Gate::new(journal.clone());
+        let toolbox = Toolbox::built_in();
+        Arc::new(Services { host, gate, journal, toolbox, providers: Mutex::default() })
+    }
+
+    /// Reads the settings and the target's surroundings afresh, for one question or call.
+    pub async fn open(
+        self: &Arc<Services>,
+        target: Option<Target>,
+        frontend: Arc<dyn Frontend>,
+        cancel: CancellationToken,
+    ) -> Result<ToolContext, SetupError> {
+        let configuration = self.configuration().await?;
+        let settings = Settings::resolve(&configuration)?;
+        self.gate.learn_settings(&settings)?;
+        for problem in &configuration.problems {
+            frontend.emit(Event::Warning(self.gate.redact(problem)));
+        }
+        self.toolbox.set_custom(configuration.tools);
+        let project = match &target {
+            Some(target) => Project::new(target.request(GetSurroundings {}).await?),
+            None => Project::around(std::env::current_dir()?),
+        };
+        Ok(ToolContext {
+            services: self.clone(),
+            guard: Arc::new(Guard::new(settings.confirm.unwrap_or_default())),
+            settings: Arc::new(settings),
+            project: Arc::new(project),
+            model: None,
+            target,
+            frontend,
+            cancel,
+        })
+    }
+
+    async fn configuration(&self) -> Result<Configuration, TargetError> {
+        let Some(host) = &self.host else {
+            let env = std::env::vars_os().filter_map(|(name, value)| {
+                Some((name.into_string().ok()?, value.into_string().ok()?))
+            });
+            return Ok(Configuration { env: env.collect(), ..Configuration::default() });
+        };
+        host.request(GetConfiguration {}).await
+    }
+}
+
+#[derive(Clone)]
+pub struct ToolContext {
+    pub services: Arc<Services>,
+    pub settings: Arc<Settings>,
+    pub target: Option<Target>,
+    pub project: Arc<Project>,
+    pub guard: Arc<Guard>,
+    /// The model that is answering, if one is.
+    pub model: Option<Arc<dyn Provider>>,
+    pub frontend: Arc<dyn Frontend>,
+    pub cancel: CancellationToken,
+}
+
+impl ToolContext {
+    pub fn target(&self) -> Result<&Target, ToolError> {
+        self.target.as_ref().ok_or_else(|| ToolError::new("There is no live Ruby process."))
+    }
+
+    pub fn files(&self) -> Arc<dyn Files> {
+        self.target.as_ref().map_or_else(|| Arc::new(LocalFiles) as _, Target::files)
+    }
+
+    /// The gate, up to date with every secret that the target has shown so far.
+    pub fn gate(&self) -> &Gate {
+        let gate = &self.services.gate;
+        self.target.iter().chain(&self.services.host).for_each(|target| gate.learn_from(target));
+        gate
+    }
+
+    /// What the guard's rules need to know about the file system.
+    pub fn scope(&self) -> Scope {
+        Scope {
+            cwd: self.project.cwd().to_owned(),
+            home: self.settings.selection.env.get("HOME").map(Into::into),
+            readable: self.project.readable_roots(),
+            ..Scope::default()
+        }
+    }
+
+    pub fn diagnose(&self, message: impl FnOnce() -> String) {
+        if self.settings.debug {
+            self.frontend.emit(Event::Diagnostic(self.gate().pass_text(&message(), 4000)));
+        }
+    }
+
+    /// The model called `name`, or else the configured one.
+    pub async fn connect(&self, name: Option<&str>) -> Result<Arc<dyn Provider>, ModelError> {
+        let Services { host, providers, .. } = &*self.services;
+        if let (None, Some(class), Some(host)) = (name, &self.settings.ruby_provider, host) {
+            return Ok(Arc::new(RubyProvider::new(class, host.clone())));
+        }
+        let mut selection = self.settings.selection.clone();
+        selection.model = name.map(str::to_owned).or(selection.model);
+        let connected = providers.lock().expect("not poisoned").clone();
+        if let Some((_, provider)) = connected.into_iter().find(|(known, _)| *known == selection) {
+            return Ok(provider);
+        }
+        let connection = girb_model::connect(&selection).await?;
+        if let Some(notice) = connection.notice {
+            self.frontend.emit(Event::Notice(notice));
+        }
+        let mut providers = providers.lock().expect("not poisoned");
+        providers.insert(0, (selection, connection.provider.clone()));
+        providers.truncate(KEPT_CONNECTIONS);
+        Ok(connection.provider)
+    }
+}

@@ -1,0 +1,56 @@
+use async_trait::async_trait;
+use girb_protocol::evaluation::{Code, Evaluate};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::tool::field;
+use super::{Effect, Offer, Tool, ToolError, ruby};
+use crate::ToolContext;
+use crate::guard::Action;
+
+pub struct EvaluateCode;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Arguments {
+    code: String,
+    /// Run in the frame that raised the last exception
+    #[serde(default)]
+    at_raise: bool,
+}
+
+#[async_trait]
+impl Tool for EvaluateCode {
+    type Arguments = Arguments;
+
+    const NAME: &str = "evaluate_code";
+    const DESCRIPTION: &str = "Run Ruby in the live program, in the current frame. Returns the \
+        value and output, or the error. Variables persist.";
+    const EFFECT: Effect = Effect::Acts;
+
+    fn offer(&self, context: &ToolContext) -> Offer {
+        ruby::offer(context)
+    }
+
+    async fn action(&self, arguments: &Arguments, context: &ToolContext) -> Action {
+        ruby::action(&arguments.code, arguments.at_raise, context).await
+    }
+
+    async fn run(&self, arguments: Arguments, context: &ToolContext) -> Result<Value, ToolError> {
+        let code = Code { at_raise: arguments.at_raise, ..ruby::code(arguments.code, context) };
+        let evaluated = context.target()?.request(Evaluate(code)).await?;
+        ruby::result(
+            evaluated,
+            context,
+            |value| json!({"result": value.text, "class": value.class}),
+        )
+    }
+
+    fn summarize(&self, result: &Value) -> String {
+        match (field(result, "result"), field(result, "output").trim()) {
+            (value, "") => value.to_owned(),
+            ("nil", output) => format!("printed {output}"),
+            (value, output) => format!("{value}, printed {output}"),
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! The tools. Each is defined once, in a file of its own, and every call goes through [`Toolbox`].
+
+mod arguments;
+mod custom;
+mod evaluate_code;
+mod find_file;
+mod get_session_history;
+mod get_source;
+mod inspect_object;
+mod legacy;
+mod list_methods;
+pub mod paths;
+mod read_file;
+pub mod ruby;
+mod search_code;
+mod tool;
+mod toolbox;
+mod web_search;
+
+use std::sync::Arc;
+
+pub use tool::{AnyTool, Effect, Offer, Tool, ToolError, count};
+pub use toolbox::Toolbox;
+
+fn built_in() -> Vec<Arc<dyn AnyTool>> {
+    vec![
+        Arc::new(evaluate_code::EvaluateCode),
+        Arc::new(inspect_object::InspectObject),
+        Arc::new(get_source::GetSource),
+        Arc::new(list_methods::ListMethods),
+        Arc::new(read_file::ReadFile),
+        Arc::new(find_file::FindFile),
+        Arc::new(search_code::SearchCode),
+        Arc::new(get_session_history::GetSessionHistory),
+        Arc::new(web_search::WebSearch),
+        Arc::new(legacy::ContinueAnalysis),
+        Arc::new(legacy::GetCurrentDirectory),
+    ]
+}

@@ -1,0 +1,134 @@
+//! What a tool is.
+
+use async_trait::async_trait;
+use girb_model::ToolSpec;
+use girb_target::TargetError;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::arguments;
+use crate::ToolContext;
+use crate::guard::Action;
+
+/// The most that a tool can do, whatever its arguments.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    /// Reads what girb itself holds. It never needs confirmation.
+    Recalls,
+    /// Reads files or the web. Several such calls run at once.
+    Reads,
+    /// Runs code or changes something, so its calls keep their order.
+    Acts,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Offer {
+    Advertised,
+    /// Accepted when called, but left out of requests.
+    Hidden,
+    Unavailable,
+}
+
+impl Offer {
+    pub fn advertised_if(available: bool) -> Offer {
+        if available { Offer::Advertised } else { Offer::Unavailable }
+    }
+}
+
+/// A failure that the model should read: a JSON object with at least an `error` text.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ToolError(pub Value);
+
+impl ToolError {
+    pub fn new(message: impl Into<String>) -> ToolError {
+        ToolError(json!({"error": message.into()}))
+    }
+}
+
+impl From<TargetError> for ToolError {
+    fn from(error: TargetError) -> ToolError {
+        ToolError::new(error.to_string())
+    }
+}
+
+#[async_trait]
+pub trait Tool: Send + Sync {
+    /// The schema is made from this type. A field's doc comment is its description.
+    type Arguments: DeserializeOwned + JsonSchema + Send + Sync;
+
+    const NAME: &'static str;
+    const DESCRIPTION: &'static str;
+    const EFFECT: Effect;
+
+    fn offer(&self, _context: &ToolContext) -> Offer {
+        Offer::Advertised
+    }
+
+    /// What the call would do, for the guard to judge and the user to see. It must do nothing itself.
+    async fn action(&self, arguments: &Self::Arguments, context: &ToolContext) -> Action;
+
+    /// Returns a JSON object, exact and unredacted.
+    async fn run(
+        &self,
+        arguments: Self::Arguments,
+        context: &ToolContext,
+    ) -> Result<Value, ToolError>;
+
+    /// A few words on a result, for the user.
+    fn summarize(&self, result: &Value) -> String;
+}
+
+/// A tool whose name or arguments are known only at run time. Every [`Tool`] is one.
+#[async_trait]
+pub trait AnyTool: Send + Sync {
+    fn name(&self) -> &str;
+    fn spec(&self) -> ToolSpec;
+    fn effect(&self) -> Effect;
+    fn offer(&self, context: &ToolContext) -> Offer;
+    async fn action(&self, arguments: &Value, context: &ToolContext) -> Result<Action, ToolError>;
+    async fn run(&self, arguments: &Value, context: &ToolContext) -> Result<Value, ToolError>;
+    fn summarize(&self, result: &Value) -> String;
+}
+
+#[async_trait]
+impl<T: Tool> AnyTool for T {
+    fn name(&self) -> &str {
+        T::NAME
+    }
+
+    fn spec(&self) -> ToolSpec {
+        let parameters = arguments::schema_of::<T::Arguments>();
+        ToolSpec { name: T::NAME.into(), description: T::DESCRIPTION.into(), parameters }
+    }
+
+    fn effect(&self) -> Effect {
+        T::EFFECT
+    }
+
+    fn offer(&self, context: &ToolContext) -> Offer {
+        Tool::offer(self, context)
+    }
+
+    async fn action(&self, arguments: &Value, context: &ToolContext) -> Result<Action, ToolError> {
+        Ok(Tool::action(self, &arguments::parse(arguments)?, context).await)
+    }
+
+    async fn run(&self, arguments: &Value, context: &ToolContext) -> Result<Value, ToolError> {
+        Tool::run(self, arguments::parse(arguments)?, context).await
+    }
+
+    fn summarize(&self, result: &Value) -> String {
+        Tool::summarize(self, result)
+    }
+}
+
+/// Such as `1 match` or `3 matches`.
+pub fn count(number: usize, singular: &str, plural: &str) -> String {
+    format!("{number} {}", if number == 1 { singular } else { plural })
+}
+
+/// A text field of a result, or nothing.
+pub(super) fn field<'a>(result: &'a Value, name: &str) -> &'a str {
+    result[name].as_str().unwrap_or_default()
+}

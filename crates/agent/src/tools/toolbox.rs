@@ -1,0 +1,118 @@
+//! The single path of every tool call: its arguments, the guard, the tool, the gate.
+
+use std::sync::{Arc, RwLock};
+
+use futures::future::join_all;
+use girb_model::{ToolCall, ToolResult, ToolSpec};
+use girb_protocol::extensions::CustomTool;
+use serde_json::Value;
+
+use super::custom::RubyTool;
+use super::tool::field;
+use super::{AnyTool, Effect, Offer, ToolError};
+use crate::{CallSummary, Event, ToolContext};
+
+pub struct Toolbox {
+    built_in: Vec<Arc<dyn AnyTool>>,
+    custom: RwLock<Vec<Arc<dyn AnyTool>>>,
+}
+
+impl Toolbox {
+    pub fn built_in() -> Toolbox {
+        Toolbox { built_in: super::built_in(), custom: RwLock::default() }
+    }
+
+    pub fn set_custom(&self, tools: Vec<CustomTool>) {
+        let tools = tools.into_iter().map(|tool| Arc::new(RubyTool::new(tool)) as _);
+        *self.custom.write().expect("not poisoned") = tools.collect();
+    }
+
+    /// A tool of the user's replaces a built-in one of the same name.
+    pub fn all(&self) -> Vec<Arc<dyn AnyTool>> {
+        let custom = self.custom.read().expect("not poisoned");
+        let is_replaced = |name: &str| custom.iter().any(|tool| tool.name() == name);
+        let built_in = self.built_in.iter().filter(|tool| !is_replaced(tool.name()));
+        built_in.chain(custom.iter()).cloned().collect()
+    }
+
+    pub fn advertised(&self, context: &ToolContext) -> Vec<ToolSpec> {
+        let tools = self.all().into_iter().filter(|tool| tool.offer(context) == Offer::Advertised);
+        tools.map(|tool| tool.spec()).collect()
+    }
+
+    /// Gives every call its result, in order. Neighbouring calls that only read run at once.
+    pub async fn call_all(
+        &self,
+        calls: &[ToolCall],
+        context: &ToolContext,
+    ) -> (Vec<ToolResult>, Vec<CallSummary>) {
+        let reads = |call: &ToolCall| {
+            self.find(&call.name, context).is_ok_and(|tool| tool.effect() != Effect::Acts)
+        };
+        let mut finished = Vec::new();
+        for batch in calls.chunk_by(|left, right| reads(left) && reads(right)) {
+            finished.extend(join_all(batch.iter().map(|call| self.call(call, context))).await);
+        }
+        finished.into_iter().unzip()
+    }
+
+    /// One call on behalf of a model or a client. Its result has passed the gate.
+    pub async fn call(&self, call: &ToolCall, context: &ToolContext) -> (ToolResult, CallSummary) {
+        let mut subject = String::new();
+        let outcome = self.attempt(&call.name, &call.arguments, context, &mut subject).await;
+        let failed = outcome.is_err();
+        let content = context.gate().pass_result(outcome.unwrap_or_else(|error| error.0));
+        context.diagnose(|| format!("{} {} -> {content}", call.name, call.arguments));
+        let outcome = match self.find(&call.name, context) {
+            Ok(tool) if !failed => tool.summarize(&content),
+            _ => field(&content, "error").to_owned(),
+        };
+        let summary = CallSummary { name: call.name.clone(), subject, outcome, failed };
+        if !context.cancel.is_cancelled() {
+            context.frontend.emit(Event::ToolFinished(summary.clone()));
+        }
+        let (id, name) = (call.id.clone(), call.name.clone());
+        (ToolResult { id, name, content, is_error: failed }, summary)
+    }
+
+    /// Guards and runs a call. The result is exact, so the caller must pass it through the gate.
+    async fn attempt(
+        &self,
+        name: &str,
+        arguments: &Value,
+        context: &ToolContext,
+        subject: &mut String,
+    ) -> Result<Value, ToolError> {
+        if context.cancel.is_cancelled() {
+            return Err(ToolError::new("Not run: the user interrupted."));
+        }
+        let guarded_run = async {
+            let tool = self.find(name, context)?;
+            let action = tool.action(arguments, context).await?;
+            *subject = context.gate().redact(&action.text);
+            if tool.effect() != Effect::Recalls {
+                let frontend = &*context.frontend;
+                context.guard.check(name, action, frontend).await.map_err(ToolError::new)?;
+            }
+            context
+                .frontend
+                .emit(Event::ToolStarted { name: name.into(), subject: subject.clone() });
+            tool.run(arguments, context).await
+        };
+        tokio::select! {
+            biased;
+            () = context.cancel.cancelled() => {
+                Err(ToolError::new("The user interrupted this call. It may have partly run."))
+            }
+            outcome = guarded_run => outcome,
+        }
+    }
+
+    fn find(&self, name: &str, context: &ToolContext) -> Result<Arc<dyn AnyTool>, ToolError> {
+        let usable = |tool: &Arc<dyn AnyTool>| tool.offer(context) != Offer::Unavailable;
+        self.all().into_iter().find(|tool| tool.name() == name && usable(tool)).ok_or_else(|| {
+            let names: Vec<_> = self.advertised(context).into_iter().map(|it| it.name).collect();
+            ToolError::new(format!("There is no tool {name}. There are: {}.", names.join(", ")))
+        })
+    }
+}

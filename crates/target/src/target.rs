@@ -1,0 +1,64 @@
+//! Typed requests to a probe, over any transport.
+
+use std::sync::{Arc, Mutex};
+
+use async_trait::async_trait;
+use girb_protocol::Request;
+use girb_protocol::rpc::Envelope;
+use serde_json::Value;
+
+use crate::files::{Files, LocalFiles};
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum TargetError {
+    #[error("the Ruby process has ended or closed its connection")]
+    Gone,
+    /// The probe is well, and says why it could not do this.
+    #[error("{0}")]
+    Refused(String),
+    #[error("the probe's reply could not be read: {0}")]
+    Garbled(String),
+}
+
+#[async_trait]
+pub trait Transport: Send + Sync {
+    /// Calls are answered in the order that they were made.
+    async fn call(&self, method: &str, params: Value) -> Result<Envelope, TargetError>;
+
+    /// The file system as the process sees it.
+    fn files(&self) -> Arc<dyn Files> {
+        Arc::new(LocalFiles)
+    }
+}
+
+#[derive(Clone)]
+pub struct Target {
+    transport: Arc<dyn Transport>,
+    named_strings: Arc<Mutex<Vec<(String, String)>>>,
+}
+
+impl Target {
+    pub fn new(transport: Arc<dyn Transport>) -> Target {
+        Target { transport, named_strings: Arc::default() }
+    }
+
+    pub async fn request<R: Request>(&self, request: R) -> Result<R::Response, TargetError> {
+        let garbled = |error: serde_json::Error| TargetError::Garbled(error.to_string());
+        let params = serde_json::to_value(request).map_err(garbled)?;
+        let response = self.transport.call(R::METHOD, params).await?;
+        self.named_strings.lock().expect("not poisoned").extend(response.named_strings);
+        match response.error {
+            Some(fault) => Err(TargetError::Refused(fault.message)),
+            None => serde_json::from_value(response.result).map_err(garbled),
+        }
+    }
+
+    pub fn files(&self) -> Arc<dyn Files> {
+        self.transport.files()
+    }
+
+    /// The strings seen in responses since the last call, each with the name it was stored under.
+    pub fn take_named_strings(&self) -> Vec<(String, String)> {
+        std::mem::take(&mut self.named_strings.lock().expect("not poisoned"))
+    }
+}

@@ -1,0 +1,63 @@
+# frozen_string_literal: true
+
+require_relative "girb/version"
+require_relative "girb/configuration"
+require_relative "girb/when_defined"
+
+# A debugging assistant for Ruby. Requiring it only arranges for the rest to load once a console opens.
+module Girb
+  class Error < StandardError; end
+  class ConfigurationError < Error; end
+  class ApiError < Error; end
+
+  autoload :AskKey, "#{__dir__}/girb/ask_key"
+  autoload :Console, "#{__dir__}/girb/console"
+  autoload :Girbrc, "#{__dir__}/girb/girbrc"
+  autoload :IrbAdapter, "#{__dir__}/girb/irb_adapter"
+  autoload :Probe, "#{__dir__}/girb/probe"
+  autoload :Providers, "#{__dir__}/girb/providers"
+  autoload :Question, "#{__dir__}/girb/question"
+  autoload :Tools, "#{__dir__}/girb/tools"
+
+  class << self
+    attr_accessor :debug_session
+
+    def configuration
+      @configuration ||= Configuration.new
+    end
+
+    def configure
+      yield configuration if block_given?
+      configuration
+    end
+
+    # Loads `.girbrc`, and adds `qq` to IRB if that is loaded. Opening a console does this by itself.
+    def setup!
+      Girbrc.load_once
+      IrbAdapter.install if defined?(::IRB::Irb)
+      nil
+    end
+  end
+
+  # Waits for a console, because IRB is only half loaded when its class is first seen.
+  module SetUpWithIrb
+    def initialize(...)
+      Girb.setup!
+      super
+    end
+  end
+
+  WhenDefined.call("IRB::Irb") do |irb|
+    irb.prepend(SetUpWithIrb)
+    setup! if ::IRB.respond_to?(:CurrentContext) && ::IRB.conf&.[](:MAIN_CONTEXT)
+  end
+end
+
+# Adds `binding.girb`.
+class Binding
+  # Opens IRB here, with the assistant.
+  def girb(show_code: true)
+    require "irb"
+    irb(show_code: show_code)
+  end
+end

@@ -1,0 +1,64 @@
+# frozen_string_literal: true
+
+module Girb
+  # Binds the key that sends the current line as a question. Reline's private API is used only here.
+  module AskKey
+    KEYMAPS = %i[emacs vi_insert].freeze
+    ESCAPE = 0x1b
+
+    # The editing command.
+    module Editor
+      private
+
+      def girb_ask(_key)
+        process_insert(force: true)
+        # Reline 0.3 keeps the line under the cursor apart from the others.
+        separate = instance_variable_defined?(:@line) && @line_index.zero?
+        first = separate ? @line : @buffer_of_lines[0]
+        first.insert(0, "qq ") unless first.b.match?(/\A\s*qq(\s|\z)/n)
+        @buffer_of_lines[0] = first
+        finish
+      end
+    end
+
+    # Binds at each prompt, since the setting can change and Reline 0.3 forgets its bindings.
+    module Prompt
+      def reset(...)
+        AskKey.bind(@config)
+        super
+      end
+    end
+
+    class << self
+      def install
+        editor = WhenDefined.find("Reline::LineEditor")
+        return unless editor&.method_defined?(:finish) && editor&.private_method_defined?(:process_insert)
+
+        editor.prepend(Editor, Prompt)
+      end
+
+      def bind(config)
+        key = Girb.configuration.ask_key
+        bytes = key && bytes_of(key)
+        return KEYMAPS.each { config.add_default_key_binding_by_keymap(_1, bytes, :girb_ask) } if bytes
+        return if !key || @refused == key
+
+        @refused = key
+        STDERR.write("girb: ask_key #{key.inspect} is not a key. Use a name such as \"C-g\" or \"M-a\".\r\n")
+      end
+
+      private
+
+      def bytes_of(key)
+        return key if key.is_a?(Array) && !key.empty? && key.all?(Integer)
+
+        text = key.to_s.sub(/space\z/i, " ")
+        case text
+        when /\A\\?(?:c|ctrl|control)[-+_][ a-z@\]\\^_]\z/i then [text[-1].ord & 0x1f]
+        when /\A\\?(?:m|alt|meta)[-+_].\z/i then [ESCAPE, *text[-1].bytes]
+        when /\A[[:cntrl:]]/ then text.bytes
+        end
+      end
+    end
+  end
+end

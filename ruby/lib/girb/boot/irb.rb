@@ -1,0 +1,17 @@
+# frozen_string_literal: true
+
+# What the `girb` command runs. It has no local variables, as the console would inherit them.
+
+abort "girb needs Ruby 3.2 or newer, and this is #{RUBY_VERSION}. Set GIRB_RUBY or PATH." if RUBY_VERSION.to_f < 3.2
+
+require "irb"
+require_relative "../../girb"
+
+if ARGV.first == "--debug"
+  ARGV.shift
+  # The flag outranks `.girbrc`, so that loads first.
+  Girb::Girbrc.load_once
+  Girb.configuration.debug = true
+end
+
+IRB.start("irb")

@@ -1,0 +1,61 @@
+# frozen_string_literal: true
+
+module Girb
+  module Console
+    # The `girb` binary, running beside this process.
+    class Core
+      PACKAGED_BINARY = File.expand_path("../../../libexec/girb", __dir__)
+
+      class << self
+        def start
+          core_input, writer = IO.pipe
+          reader, core_output = IO.pipe
+          # The child starts the real core and exits, so `Process.waitall` has nothing to wait for.
+          pid = Process.spawn(binary, "core", Process.pid.to_s,
+                              in: core_input, out: core_output, err: File::NULL, pgroup: true, close_others: true)
+          Process::Status.wait(pid)
+          new(Probe::Channel.new(reader, writer))
+        rescue SystemCallError => e
+          [reader, writer].compact.each(&:close)
+          raise Error, "its core could not be started (#{e.message}). Put girb on PATH, or set GIRB_CORE."
+        ensure
+          [core_input, core_output].compact.each(&:close)
+        end
+
+        private
+
+        def binary
+          ENV.fetch("GIRB_CORE") { File.executable?(PACKAGED_BINARY) ? PACKAGED_BINARY : "girb" }
+        end
+      end
+
+      attr_reader :channel
+
+      def initialize(channel)
+        @channel = channel
+        @owner = Process.pid
+      end
+
+      # A forked child needs a core of its own.
+      def usable?
+        open_here? && !died?
+      end
+
+      # The core says nothing between questions, so anything to read is the end of the pipe.
+      def died?
+        open_here? && !channel.reader.wait_readable(0).nil?
+      end
+
+      # The core exits when its input closes.
+      def close
+        channel.close
+      end
+
+      private
+
+      def open_here?
+        @owner == Process.pid && !channel.reader.closed?
+      end
+    end
+  end
+end

@@ -1,0 +1,89 @@
+# frozen_string_literal: true
+
+module Girb
+  module Console
+    # One question: sends it, and serves the core's requests until the answer is complete.
+    class Turn
+      # How long the core gets to wind up after Ctrl+C before the console goes on without it.
+      CANCEL_SECONDS = 3
+
+      def initialize(core, scope)
+        @core = core
+        @channel = core.channel
+        @scope = scope
+        @alarm, @alarm_writer = IO.pipe
+      end
+
+      def run(question)
+        previous_handler = trap("INT") { interrupt }
+        params = { version: VERSION, question: question, terminal: Terminal.describe }
+        @channel.send_message({ id: 1, method: "ask", params: params })
+        serve(next_message) until @answered
+      ensure
+        trap("INT", previous_handler || "DEFAULT")
+        [@alarm, @alarm_writer].each(&:close)
+        # Whatever the core still has to say would be taken for part of the next answer.
+        @core.close unless @answered
+      end
+
+      private
+
+      # Runs in a signal handler, which may have cut into a write, so the core is told later.
+      def interrupt
+        @alarm_writer.write_nonblock(".", exception: false) unless @interrupted
+        @interrupted = true
+        Probe::Deadline.interrupt_all
+      end
+
+      def next_message
+        loop do
+          report_interrupt
+          watched = @cancelled ? [@channel.reader] : [@channel.reader, @alarm]
+          ready, = IO.select(watched, nil, nil, (CANCEL_SECONDS if @cancelled))
+          raise Error, "its core did not stop, and starts again at the next question" unless ready
+          next unless ready.include?(@channel.reader)
+
+          return @channel.receive || lose_core
+        end
+      end
+
+      def lose_core
+        Terminal.print("\n")
+        raise Error, "its core ended unexpectedly, and starts again at the next question"
+      end
+
+      def report_interrupt
+        return if !@interrupted || @cancelled
+
+        @cancelled = true
+        @channel.send_message({ method: "cancel" })
+      end
+
+      def serve(message)
+        case message[:method]
+        when nil then finish(message)
+        when "print" then Terminal.print(message[:params][:text], message[:params][:stream])
+        else reply(response_to(message))
+        end
+      end
+
+      def finish(response)
+        @answered = true
+        Terminal.complain(response[:error][:message]) if response[:error]
+      end
+
+      def response_to(request)
+        return Probe.refuse(request, "the user interrupted") if @interrupted
+        return { id: request[:id], result: Terminal.read_line(@alarm) } if request[:method] == "read_line"
+
+        Probe.respond(request, @scope)
+      end
+
+      # The core must hear of an interrupt first, or it would start on the next call.
+      def reply(response)
+        report_interrupt
+        @channel.send_message(response)
+      end
+    end
+  end
+end

@@ -1,0 +1,78 @@
+# frozen_string_literal: true
+
+require_relative "history"
+require_relative "raises"
+
+module Girb
+  # Adds `qq` to IRB. IRB's private API is used only here and in the two files under irb/.
+  module IrbAdapter
+    DESCRIPTION = "Ask girb about the program. `qq` alone explains the last exception; `qq /help` says more."
+
+    # Sees the exception that really reached the user.
+    module Failures
+      def handle_exception(exception)
+        Raises.escaped(exception)
+        super
+      end
+    end
+
+    # Ends a question at Enter, whatever quotes or keywords it leaves open.
+    module Input
+      def check_termination(&is_complete)
+        super { |code| IrbAdapter.question_in(code) ? true : is_complete.call(code) }
+      end
+    end
+
+    class << self
+      def install
+        return if @installed
+
+        @installed = true
+        flavour = supported_flavour
+        return STDERR.write("girb: IRB #{::IRB::VERSION} is not supported, so qq is not available.\n") unless flavour
+
+        require_relative "irb/#{flavour}"
+        ::IRB::Irb.prepend(Failures)
+        ::IRB::RelineInputMethod.prepend(Input)
+        Raises.console_paths.concat(own_paths)
+        AskKey.install
+      end
+
+      def question_in(code, context = ::IRB.CurrentContext)
+        Question.parse(code, context&.workspace&.binding)
+      end
+
+      def ask(question, context)
+        binding = context.workspace.binding
+        scope = Probe::Scope.new(binding: binding, last_value: context.last_value, location: stop_of(binding))
+        Console.ask(question, scope)
+      end
+
+      # Runs what the user typed, and remembers it and where it raises.
+      def watch(code, path, line, &evaluation)
+        History.add(:input, code, path, line)
+        Raises.watch(&evaluation)
+      end
+
+      private
+
+      def supported_flavour
+        return unless ::IRB::Irb.method_defined?(:handle_exception) && defined?(::IRB::RelineInputMethod)
+        return "statements" if defined?(::IRB::Statement::Command) && ::IRB::Irb.method_defined?(:command?)
+
+        "lines" if defined?(::RubyLex) && ::RubyLex.method_defined?(:lex)
+      end
+
+      def own_paths
+        file, = ::IRB::Irb.instance_method(:eval_input).source_location
+        [file, "#{file.delete_suffix(".rb")}/"]
+      end
+
+      # A console that was not opened from the program has no stop.
+      def stop_of(binding)
+        file, line = binding.source_location
+        [file, line] if File.file?(file) && !Raises.console_path?(file)
+      end
+    end
+  end
+end

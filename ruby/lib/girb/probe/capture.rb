@@ -1,0 +1,87 @@
+# frozen_string_literal: true
+
+module Girb
+  module Probe
+    # Collects what a block prints, and gives it an empty standard input.
+    # It swaps the descriptors themselves, so that STDOUT, loggers and child processes are covered too.
+    class Capture
+      # Of a longer output, this much is kept at each end.
+      KEPT_BYTES = 32_000
+      # Marks the end in the pipe, which a background process may keep open for ever.
+      END_MARK = "\0girb: end of output\0".b
+
+      # Returns the block's value and the output.
+      def self.call(&block)
+        new.call(&block)
+      end
+
+      def initialize
+        @head = "".b
+        @tail = "".b
+        @size = 0
+        @finished = Thread::Queue.new
+      end
+
+      def call(&block)
+        reader, writer = IO.pipe.each(&:binmode)
+        Deadline.start_thread { drain(reader) }
+        value = File.open(File::NULL) { |nothing| redirected(nothing, writer, &block) }
+        writer.write(END_MARK)
+        @finished.pop(timeout: 2)
+        [value, text]
+      ensure
+        writer&.close
+      end
+
+      private
+
+      def redirected(input, output)
+        globals = [$stdin, $stdout, $stderr]
+        # Objects of our own, since reopening STDIN would drop what it has buffered.
+        streams = [0, 1, 2].map { IO.for_fd(_1, autoclose: false) }
+        saved = streams.map(&:dup)
+        switch(streams, [input, output, output], [input, STDOUT, STDERR])
+        yield
+      ensure
+        switch(streams, saved, globals) if saved
+        saved&.each(&:close)
+      end
+
+      def switch(streams, targets, globals)
+        [STDOUT, STDERR].reject(&:closed?).each(&:flush)
+        streams.zip(targets) { |stream, target| stream.reopen(target) }
+        $stdin, $stdout, $stderr = globals
+      end
+
+      # Reads on after the mark, so that a background process that still writes is not killed.
+      def drain(reader)
+        pending = "".b
+        loop do
+          chunk = reader.readpartial(65_536)
+          next if @finished.closed?
+
+          before, mark, = (pending + chunk).partition(END_MARK)
+          pending = mark.empty? ? before.slice!([before.size - END_MARK.size, 0].max..) : ""
+          keep(before)
+          @finished.close unless mark.empty?
+        end
+      rescue IOError
+        reader.close
+      end
+
+      def keep(bytes)
+        @size += bytes.size
+        @head << bytes.slice!(0, KEPT_BYTES - @head.size)
+        @tail << bytes
+        @tail = @tail.byteslice(-KEPT_BYTES, KEPT_BYTES) if @tail.size > KEPT_BYTES
+      end
+
+      def text
+        dropped = @size - @head.size - @tail.size
+        return Text.utf8(@head + @tail) if dropped.zero?
+
+        "#{Text.utf8(@head)}\n… #{dropped} bytes were not kept …\n#{Text.utf8(@tail)}"
+      end
+    end
+  end
+end

@@ -1,0 +1,42 @@
+# frozen_string_literal: true
+
+module Girb
+  module Probe
+    # Describes an exception, whose methods may be the user's own and as broken as anything else.
+    module Errors
+      MAX_MESSAGE_BYTES = 2000
+      MAX_FRAMES = 200
+      FRAME = /\A(?<file>.*?):(?<line>\d+)(?::in [`'](?<label>.*)')?\z/m
+
+      class << self
+        def describe(error)
+          { class: Reflection.class_name(error), message: message_of(error), backtrace: backtrace_of(error) }
+        end
+
+        def summary(error)
+          "#{Reflection.class_name(error)}: #{message_of(error)}"
+        end
+
+        # The frames above the console's own.
+        def backtrace_of(error)
+          lines = Exception.instance_method(:backtrace).bind_call(error) || []
+          frames = lines.first(MAX_FRAMES).map { frame_of(Text.bounded(_1, 1000)) }
+          frames.drop_while { Raises.console_path?(_1[:file]) }.take_while { !Raises.console_path?(_1[:file]) }
+        end
+
+        private
+
+        # Before Ruby 3.3, the message of a NameError inspects its receiver.
+        def message_of(error)
+          message = Deadline.attempt(0.2, grace: 0.02) { error.message }.value
+          String === message ? Text.bounded(message, MAX_MESSAGE_BYTES) : "(its message could not be read)"
+        end
+
+        def frame_of(text)
+          parts = FRAME.match(text)
+          parts ? { file: parts[:file], line: parts[:line].to_i, label: parts[:label] } : { file: text, line: 0 }
+        end
+      end
+    end
+  end
+end

@@ -1,0 +1,89 @@
+# frozen_string_literal: true
+
+module Girb
+  module Probe
+    # Enough JSON to talk to the core. Requiring the json gem could clash with the version in the user's bundle.
+    module Json
+      # The core refuses anything nested much deeper.
+      MAX_DEPTH = 100
+      ESCAPES = (0..0x1f).to_h { [_1.chr, format("\\u%04x", _1)] }
+                         .merge("\n" => "\\n", '"' => '\\"', "\\" => "\\\\").freeze
+      UNESCAPES = { "b" => "\b", "f" => "\f", "n" => "\n", "r" => "\r", "t" => "\t" }.freeze
+      LITERALS = { "true" => true, "false" => false, "null" => nil }.freeze
+      # Commas and colons are skipped, as the core only sends valid JSON.
+      TOKEN = /"(?>[^"\\]+|\\.)*+"|[\[\]{}]|[\w.+-]+/
+
+      class << self
+        # A value that JSON has no form for is passed to the block, which returns its text.
+        def generate(value, depth = 0, &describe)
+          case value
+          when String then quote(value)
+          when Symbol then quote(value.name)
+          when Integer, true, false then value.to_s
+          when nil then "null"
+          when Float then value.finite? ? value.to_s : quote(value.to_s)
+          when Array, Hash then depth < MAX_DEPTH ? collection(value, depth + 1, &describe) : quote("…")
+          else quote(describe.call(value))
+          end
+        end
+
+        def parse(text, symbolize_names: false)
+          tokens = String.new(text, encoding: Encoding::UTF_8).scan(TOKEN)
+          read(tokens, symbolize_names)
+        end
+
+        private
+
+        def collection(value, depth, &describe)
+          return "[#{value.map { generate(_1, depth, &describe) }.join(",")}]" if Array === value
+
+          pairs = value.map do |key, item|
+            name = String === key || Symbol === key ? key.to_s : describe.call(key)
+            "#{quote(name)}:#{generate(item, depth, &describe)}"
+          end
+          "{#{pairs.join(",")}}"
+        end
+
+        def quote(string)
+          "\"#{Text.utf8(string).gsub(/["\\\x00-\x1f]/, ESCAPES)}\""
+        end
+
+        def read(tokens, symbolize)
+          case (token = tokens.shift)
+          when nil then raise ArgumentError, "the JSON text ends too soon"
+          when "[" then [].tap { |list| list << read(tokens, symbolize) until closed?(tokens, "]") }
+          when "{" then read_object(tokens, symbolize)
+          else scalar(token)
+          end
+        end
+
+        def read_object(tokens, symbolize)
+          object = {}
+          until closed?(tokens, "}")
+            name = read(tokens, symbolize)
+            object[symbolize ? name.to_sym : name] = read(tokens, symbolize)
+          end
+          object
+        end
+
+        def closed?(tokens, bracket)
+          tokens.first == bracket && tokens.shift
+        end
+
+        def scalar(token)
+          return unquote(token) if token.start_with?('"')
+
+          LITERALS.fetch(token) { token.match?(/[.eE]/) ? Float(token) : Integer(token, 10) }
+        end
+
+        def unquote(token)
+          token.byteslice(1, token.bytesize - 2).gsub(/(?:\\u\h{4})+|\\./) do |escape|
+            next UNESCAPES.fetch(escape[1], escape[1]) unless escape[1] == "u"
+
+            escape.scan(/\h{4}/).map(&:hex).pack("n*").encode(Encoding::UTF_8, Encoding::UTF_16BE)
+          end
+        end
+      end
+    end
+  end
+end

@@ -1,0 +1,121 @@
+# frozen_string_literal: true
+
+require_relative "history"
+
+module Girb
+  # Remembers the exception that reached the user, and the frames that it came from.
+  class Raises
+    # A power of two. An exception is found as long as fewer than this many were raised after it.
+    RING_SIZE = 64
+    # Only so many raises of one input get a closer look, so that raise-heavy code stays fast.
+    CLOSER_LOOKS = 24
+    # How many returns to wait through for the project's frame, in case a library rescued the exception.
+    MAX_RETURNS = 500
+    MAX_LOCALS = 100
+
+    # `locals` are the values as they were, since an `ensure` may change the binding. It may be nil.
+    Frame = Struct.new(:binding, :locals)
+    # `frames` maps the exception and its causes to their frames, innermost first.
+    Failure = Struct.new(:exception, :frames, :input_number)
+
+    @console_paths = ["#{__dir__}/", "#{__dir__}.rb"]
+
+    class << self
+      attr_reader :last_failure, :console_paths
+
+      def watch(&evaluation)
+        raises = new
+        value = raises.watch(&evaluation)
+        raises = nil
+        value
+      ensure
+        @unreported = raises
+      end
+
+      def escaped(exception)
+        frames = {}.compare_by_identity
+        causes_of(exception).each { |error| frames[error] = @unreported&.frames_of(error) || [] }
+        @unreported = nil
+        @last_failure = Failure.new(exception, frames, History.last_number)
+      end
+
+      # The exception itself comes first.
+      def causes_of(exception)
+        cause = Exception.instance_method(:cause)
+        Enumerator.produce(exception) { cause.bind_call(_1) || raise(StopIteration) }.take(5)
+      end
+
+      def console_path?(path)
+        path.start_with?(*console_paths)
+      end
+
+      def library_roots
+        gems = defined?(::Gem) ? ::Gem.path : []
+        ruby = defined?(::RbConfig) ? ::RbConfig::CONFIG.values_at("rubylibprefix", "sitedir", "vendordir") : []
+        [*gems, *ruby].compact.reject(&:empty?)
+      end
+    end
+
+    def initialize
+      @exceptions = Array.new(RING_SIZE)
+      @bindings = Array.new(RING_SIZE)
+      @count = 0
+      @closer = {}.compare_by_identity
+    end
+
+    def watch(&evaluation)
+      trace = TracePoint.new(:raise) do |event|
+        slot = (@count += 1) & (RING_SIZE - 1)
+        @exceptions[slot] = event.raised_exception
+        @bindings[slot] = event.binding
+        look_closer(@exceptions[slot], @bindings[slot], event.path) if @count <= CLOSER_LOOKS
+      end
+      trace.enable(target_thread: Thread.current, &evaluation)
+    ensure
+      @unwinding&.disable
+    end
+
+    def frames_of(exception)
+      return @closer[exception] if @closer.key?(exception)
+
+      # The oldest entry is the raise itself. Later ones raised it again.
+      slots = (1..RING_SIZE).map { (@count + _1) & (RING_SIZE - 1) }
+      slot = slots.find { exception.equal?(@exceptions[_1]) }
+      slot && @bindings[slot] ? [Frame.new(@bindings[slot], nil)] : []
+    end
+
+    private
+
+    def look_closer(exception, binding, path)
+      return if binding.nil? || @closer.key?(exception)
+
+      frames = @closer[exception] = [frame_of(binding)]
+      return if project_path?(path)
+
+      call = caller_locations(1, 100).find { project_path?(_1.path) }
+      follow_unwinding(call.path, call.lineno, frames) if call
+    end
+
+    # Ruby gives no binding of a caller, except in the event that fires as the exception leaves it.
+    def follow_unwinding(path, line, frames)
+      @unwinding&.disable
+      returns = 0
+      @unwinding = TracePoint.new(:return, :b_return) do |event|
+        found = event.lineno == line && event.path == path
+        frames << frame_of(event.binding) if found
+        event.disable if found || (returns += 1) > MAX_RETURNS
+      end
+      @unwinding.enable(target_thread: Thread.current)
+    end
+
+    def frame_of(binding)
+      names = binding.local_variables.grep_v(/\A_\d?\z/).first(MAX_LOCALS)
+      Frame.new(binding, names.to_h { [_1, binding.local_variable_get(_1)] })
+    end
+
+    def project_path?(path)
+      @foreign_paths ||= ["<internal:", *Raises.console_paths, *Raises.library_roots]
+      !path.nil? && !path.start_with?(*@foreign_paths)
+    end
+  end
+end

@@ -1,0 +1,33 @@
+//! `girb exec`: becomes a command, with girb loaded into every Ruby that it starts.
+
+use std::ffi::OsString;
+use std::io::ErrorKind;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, ExitCode};
+
+use anyhow::Context;
+use girb_target::embedded;
+
+/// As shells report a command that is missing, and one that cannot be run.
+const NOT_FOUND: u8 = 127;
+const NOT_RUNNABLE: u8 = 126;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Such as `ruby app.rb` or `bin/rails console`
+    #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
+    command: Vec<OsString>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let (program, arguments) = args.command.split_first().expect("clap requires one");
+    let mut command = Command::new(program);
+    embedded::preload(&mut command, "girb/boot/exec").context("cannot unpack its Ruby files")?;
+    let error = command.args(arguments).exec();
+    let (problem, status) = match error.kind() {
+        ErrorKind::NotFound => ("command not found".to_owned(), NOT_FOUND),
+        _ => (error.to_string(), NOT_RUNNABLE),
+    };
+    eprintln!("girb: {}: {problem}", program.display());
+    Ok(ExitCode::from(status))
+}

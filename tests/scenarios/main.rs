@@ -1,0 +1,4 @@
+//! End-to-end scenarios: real Rubies and terminals, with only the model scripted.
+
+mod console;
+mod support;

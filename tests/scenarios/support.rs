@@ -1,0 +1,159 @@
+//! A project, a scripted model, and a console that talks to it.
+
+use std::process::Command;
+
+use girb_scripted_model::{Received, ScriptedModel, Step, Wire};
+use girb_testkit::{Project, Ruby, Terminal};
+use serde_json::{Value, json};
+
+pub const GIRB: &str = env!("CARGO_BIN_EXE_girb");
+pub const CTRL_C: &str = "\x03";
+pub const CTRL_SPACE: &str = "\0";
+
+/// Asserts that `text` holds each part, and shows the text if not.
+macro_rules! assert_contains {
+    ($text:expr, $($part:expr),+ $(,)?) => {{
+        let text = $text.to_string();
+        $(let part = $part.to_string(); assert!(text.contains(&part), "{part:?} is not in:\n{text}");)+
+    }};
+}
+
+macro_rules! assert_lacks {
+    ($text:expr, $($part:expr),+ $(,)?) => {{
+        let text = $text.to_string();
+        $(let part = $part.to_string(); assert!(!text.contains(&part), "{part:?} is in:\n{text}");)+
+    }};
+}
+pub(crate) use {assert_contains, assert_lacks};
+
+/// Runs a scenario on each Ruby, in a thread named after it so that a failure says which.
+pub fn on_every_ruby(scenario: impl Fn(&Ruby) + Sync) {
+    for ruby in Ruby::all() {
+        std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new().name(format!("Ruby {}", ruby.version));
+            thread.spawn_scoped(scope, || scenario(ruby)).unwrap();
+        });
+    }
+}
+
+pub fn evaluate(code: &str) -> Step {
+    Step::call("evaluate_code", json!({"code": code}))
+}
+
+pub struct Scenario {
+    pub project: Project,
+    pub model: ScriptedModel,
+}
+
+impl Scenario {
+    pub fn new(ruby: &Ruby) -> Scenario {
+        Scenario::in_project(Project::new(ruby), Wire::ChatCompletions)
+    }
+
+    pub fn in_project(mut project: Project, wire: Wire) -> Scenario {
+        let model = ScriptedModel::start(wire, []);
+        for (name, value) in model.env() {
+            project.set_env(&name, value);
+        }
+        // The completion menu redraws at every key, which only slows the tests down.
+        project.write(project.home().join(".irbrc"), "IRB.conf[:USE_AUTOCOMPLETE] = false\n");
+        Scenario { project, model }
+    }
+
+    pub fn with_file(self, path: &str, content: &str) -> Scenario {
+        self.project.write(path, content);
+        self
+    }
+
+    pub fn with_env(mut self, name: &str, value: &str) -> Scenario {
+        self.project.set_env(name, value);
+        self
+    }
+
+    pub fn without_model(mut self) -> Scenario {
+        for (name, _) in self.model.env() {
+            self.project.unset_env(&name);
+        }
+        self
+    }
+
+    pub fn girb(&self, arguments: &[&str]) -> Command {
+        let mut command = self.project.command(GIRB);
+        command.args(arguments);
+        command
+    }
+
+    /// Runs `girb` with the arguments, and waits for its first prompt.
+    pub fn open(self, arguments: &[&str]) -> Console {
+        let terminal = Terminal::spawn(&self.girb(arguments));
+        self.attach(terminal)
+    }
+
+    pub fn attach(self, terminal: Terminal) -> Console {
+        let (project, model) = (self.project, self.model);
+        let mut console = Console { terminal, model, project, greeting: String::new() };
+        console.greeting = console.prompt();
+        console
+    }
+}
+
+pub struct Console {
+    pub terminal: Terminal,
+    pub model: ScriptedModel,
+    pub project: Project,
+    /// What was printed before the first prompt.
+    pub greeting: String,
+}
+
+impl Console {
+    /// Waits for the next prompt, and returns what was printed since the last.
+    #[track_caller]
+    pub fn prompt(&mut self) -> String {
+        self.terminal.expect_prompt(|line| {
+            line.ends_with("> ") && line.contains('(')
+                || line.starts_with("(rdbg") && line.ends_with(") ")
+        })
+    }
+
+    #[track_caller]
+    pub fn run(&mut self, line: &str) -> String {
+        self.terminal.type_line(line);
+        self.prompt()
+    }
+
+    pub fn script(&self, steps: impl IntoIterator<Item = Step>) {
+        steps.into_iter().for_each(|step| self.model.push(step));
+    }
+
+    /// Types `line`, has the model answer at once, and returns the message that it was sent.
+    #[track_caller]
+    pub fn message_for(&mut self, line: &str) -> String {
+        self.script([Step::text("Noted.")]);
+        assert_contains!(self.run(line), "Noted.");
+        self.last_request().last_user_text()
+    }
+
+    /// Has the model make the calls of `step`, and returns their results.
+    #[track_caller]
+    pub fn results_of(&mut self, step: Step) -> Vec<Value> {
+        self.script([step, Step::text("Finished.")]);
+        assert_contains!(self.run("qq go"), "Finished.");
+        self.last_request().tool_results()
+    }
+
+    #[track_caller]
+    pub fn call(&mut self, tool: &str, arguments: Value) -> Value {
+        self.results_of(Step::call(tool, arguments)).remove(0)
+    }
+
+    #[track_caller]
+    pub fn last_request(&self) -> Received {
+        assert_eq!(self.model.rejections(), Vec::<String>::new());
+        self.model.requests().pop().expect("the model was called")
+    }
+
+    /// The cores that this console has started.
+    pub fn cores(&self) -> Vec<u32> {
+        girb_testkit::cores_of(self.terminal.pid())
+    }
+}
