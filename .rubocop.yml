@@ -50,6 +50,9 @@ Style/GlobalStdStream:
   # The probe needs the real streams even when the program has replaced the globals.
   Enabled: false
 
+Style/HashSyntax:
+  EnforcedShorthandSyntax: either
+
 Style/SpecialGlobalVars:
   # The long names need `require "English"`, which would activate a gem.
   Enabled: false

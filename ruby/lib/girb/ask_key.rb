@@ -21,11 +21,19 @@ module Girb
       end
     end
 
-    # Binds at each prompt, since the setting can change and Reline 0.3 forgets its bindings.
+    # Binds at each prompt, since the setting can change.
     module Prompt
       def reset(...)
         AskKey.bind(@config)
         super
+      end
+    end
+
+    # Reline 0.3 forgets its bindings after that.
+    module Forgetting
+      def reset_default_key_bindings
+        super
+        AskKey.bind(self)
       end
     end
 
@@ -35,6 +43,7 @@ module Girb
         return unless editor&.method_defined?(:finish) && editor&.private_method_defined?(:process_insert)
 
         editor.prepend(Editor, Prompt)
+        ::Reline::Config.prepend(Forgetting) if ::Reline::Config.method_defined?(:reset_default_key_bindings)
       end
 
       def bind(config)

@@ -6,7 +6,7 @@ module Girb
     COMMAND = /\A[[:space:]]*qq(?:[[:space:]]+|\z)/
     ASSIGNMENT = %r{\A(?:\*\*|<<|>>|&&|\|\||[-+*/%&|^])?=(?![=~>])|\A,}
     # After a variable, a word can only be Ruby if it is one of these.
-    PROSE = /\A(?!(?:if|unless|while|until|and|or|in|rescue)\b)[[:word:]]|\A\/[a-z]+\b/
+    PROSE = %r{\A(?!(?:if|unless|while|until|and|or|in|rescue)\b)[[:word:]]|\A/[a-z]+\b}
 
     # The question's raw text, or nil when `input` is Ruby.
     def self.parse(input, binding)

@@ -13,8 +13,9 @@ module Girb
     MAX_RETURNS = 500
     MAX_LOCALS = 100
 
-    # `locals` are the values as they were, since an `ensure` may change the binding. It may be nil.
-    Frame = Struct.new(:binding, :locals)
+    # `locals` are the values as they were, since an `ensure` may change the binding. Without them the
+    # binding is read, and without a `location` it is asked for its own.
+    Frame = Struct.new(:binding, :locals, :location)
     # `frames` maps the exception and its causes to their frames, innermost first.
     Failure = Struct.new(:exception, :frames, :input_number)
 
@@ -92,17 +93,22 @@ module Girb
       frames = @closer[exception] = [frame_of(binding)]
       return if project_path?(path)
 
-      call = caller_locations(1, 100).find { project_path?(_1.path) }
-      follow_unwinding(call.path, call.lineno, frames) if call
+      stack = caller_locations(1, 100)
+      call = stack.find { project_path?(_1.path) }
+      return unless call
+
+      # A method written in C is listed at its caller's line, so any label there may be the frame's.
+      labels = stack.select { _1.path == call.path && _1.lineno == call.lineno }.map(&:label)
+      follow_unwinding(call, labels, frames)
     end
 
     # Ruby gives no binding of a caller, except in the event that fires as the exception leaves it.
-    def follow_unwinding(path, line, frames)
+    def follow_unwinding(call, labels, frames)
       @unwinding&.disable
       returns = 0
       @unwinding = TracePoint.new(:return, :b_return) do |event|
-        found = event.lineno == line && event.path == path
-        frames << frame_of(event.binding) if found
+        found = event.path == call.path && labels.include?(caller_locations(1, 1).first.label)
+        frames << Frame.new(event.binding, nil, [call.path, call.lineno]) if found
         event.disable if found || (returns += 1) > MAX_RETURNS
       end
       @unwinding.enable(target_thread: Thread.current)

@@ -118,7 +118,7 @@ fn exec_loads_no_gem_and_no_console() {
         let scenario = Scenario::new(ruby);
         let report = "p Gem.loaded_specs.keys.sort, defined?(IRB), defined?(JSON)";
         let plain = scenario.project.command("ruby").args(["-w", "-e", report]).output().unwrap();
-        let whole_probe = format!("Girb::Probe; Girb::Console; {report}");
+        let whole_probe = format!("$loaded = [Girb::Probe, Girb::Console]; {report}");
         let loaded = scenario.girb(&["exec", "ruby", "-w", "-e", &whole_probe]).output().unwrap();
         assert_eq!(loaded, plain);
     });

@@ -19,7 +19,9 @@ module Girb
 
       # The same, for calls without a receiver.
       module PrivateSoftExit
-        private define_method(:exit!, SoftExit.instance_method(:exit!))
+        private
+
+        define_method(:exit!, SoftExit.instance_method(:exit!))
       end
 
       @next_line = 1

@@ -23,7 +23,8 @@ module Girb
         # Lets the guard tell `hash.delete` from `record.delete`.
         def variable_classes(binding, at_raise)
           binding = Evaluation.binding_at_raise if at_raise
-          values = { self: binding.receiver, **locals_of(binding), **Reflection.instance_variables_of(binding.receiver) }
+          receiver = binding.receiver
+          values = { self: receiver, **locals_of(binding), **Reflection.instance_variables_of(receiver) }
           values.transform_values { Reflection.ancestor_names(_1) }
         end
 
@@ -72,7 +73,7 @@ module Girb
       end
 
       def frame(frame)
-        file, line = frame.binding.source_location
+        file, line = frame.location || frame.binding.source_location
         { location: { file: file, line: line }, exact: !frame.locals.nil?, **state_of(frame.binding, frame.locals) }
       end
     end
