@@ -32,3 +32,22 @@ ensure_ruby_on_path() {
   fi
   PATH=$(dirname "$ruby"):$PATH
 }
+
+# Exports GIRB_TEST_RUBIES: every supported Ruby, or the one on PATH where they cannot be installed.
+choose_test_rubies() {
+  [ -z "${GIRB_TEST_RUBIES:-}" ] || return 0
+  local version ruby rubies=
+  for version in $SUPPORTED_RUBIES; do
+    if ruby=$(cached_ruby "$version"); then
+      rubies=$rubies${rubies:+:}$ruby
+    elif [ -z "${CI:-}" ] && has_supported_ruby; then
+      echo "Testing only with the Ruby on PATH." >&2
+      rubies=$(ruby -e 'print RbConfig.ruby')
+      break
+    else
+      echo "The tests need Ruby 3.2 or newer on PATH, or micromamba to install it." >&2
+      return 1
+    fi
+  done
+  export GIRB_TEST_RUBIES=$rubies
+}

@@ -1,0 +1,22 @@
+# frozen_string_literal: true
+
+# Fails when a method in ruby/lib has no signature in the file that mirrors it in ruby/sig.
+# `rbs validate` checks only the signatures that exist.
+
+require "ripper"
+
+def method_names(tree)
+  return [] unless tree.is_a?(Array)
+
+  name = { def: tree[1], defs: tree[3] }[tree[0]] if tree[0].is_a?(Symbol)
+  [*name&.[](1), *tree.flat_map { method_names(_1) }]
+end
+
+missing = Dir["ruby/lib/**/*.rb"].flat_map do |source|
+  signatures = source.sub("ruby/lib", "ruby/sig").sub(/\.rb\z/, ".rbs")
+  text = File.exist?(signatures) ? File.read(signatures, encoding: "UTF-8") : ""
+  declared = text.scan(/\b(?:def|attr_\w+) (?:self\??\.)?`?([^\s:`]+)/).flatten
+  names = method_names(Ripper.sexp(File.read(source, encoding: "UTF-8"))).uniq - declared
+  names.map { "#{signatures} has no signature for #{_1}" }
+end
+abort missing.join("\n") unless missing.empty?
