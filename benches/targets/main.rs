@@ -1,5 +1,6 @@
 //! Measures girb against its targets. `bin/bench NAME…` runs only the named groups.
 
+mod console;
 mod figures;
 mod why;
 
@@ -12,7 +13,7 @@ const GIRB: &str = env!("CARGO_BIN_EXE_girb");
 
 type Group = (&'static str, fn(&mut Figures));
 
-const GROUPS: &[Group] = &[("why", why::measure)];
+const GROUPS: &[Group] = &[("console", console::measure), ("why", why::measure)];
 
 fn main() -> ExitCode {
     let wanted: Vec<String> =
