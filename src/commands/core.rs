@@ -72,7 +72,10 @@ async fn serve() -> io::Result<()> {
         }
         let id = call.id;
         let outcome = match read_ask(call) {
-            Ok(ask) => Ok(answer(ask, &mut assistant, &console, &mut calls).await),
+            Ok(ask) => {
+                answer(ask, &mut assistant, &console, &mut calls).await;
+                Ok(())
+            }
             Err(problem) => Err(problem),
         };
         console.connection.respond(id, outcome);
