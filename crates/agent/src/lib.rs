@@ -13,6 +13,7 @@ pub mod journal;
 mod ruby_provider;
 mod services;
 pub mod settings;
+pub mod store;
 pub mod tools;
 pub mod turn;
 
