@@ -1,1 +1,82 @@
 //! Runs a command once and records what its Ruby code did.
+//!
+//! [`record`] runs it to its end. [`Run`] also gives the report while a failed process is still alive.
+
+mod output;
+mod run;
+mod selection;
+mod server;
+mod wire;
+
+use std::ffi::OsString;
+use std::io;
+use std::path::PathBuf;
+use std::time::Duration;
+
+pub use girb_origin::{Failure, Provenance, Report, Status, Style};
+pub use run::Run;
+pub use server::Recording;
+
+#[derive(Debug, Clone)]
+pub struct Options {
+    /// A lone Ruby file is run with Ruby.
+    pub command: Vec<OsString>,
+    pub directory: PathBuf,
+    /// Added to girb's own environment.
+    pub environment: Vec<(OsString, OsString)>,
+    /// Libraries to record as well, or `all`.
+    pub into: Vec<String>,
+    /// Counts until the command ends, or until [`Run::failure`] gives a report.
+    pub timeout: Option<Duration>,
+    pub output: Output,
+    /// More of girb's features for every Ruby to load, after the recorder.
+    pub preload: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Output {
+    /// The command has girb's terminal, and the report holds none of its output.
+    Stream,
+    /// The report holds the output, and the command reads girb's standard input.
+    CaptureWithInput,
+    /// The command shares nothing with girb's terminal.
+    Capture,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("there is no command to run")]
+    NoCommand,
+    #[error("cannot run `{command}`: {reason}")]
+    Start { command: String, reason: String },
+    #[error("cannot record: {0}")]
+    Io(#[from] io::Error),
+}
+
+/// A report, and the recording behind it.
+pub struct Recorded {
+    pub report: Report,
+    pub recording: Recording,
+}
+
+impl Options {
+    pub fn new(
+        command: impl IntoIterator<Item = impl Into<OsString>>,
+        directory: impl Into<PathBuf>,
+    ) -> Options {
+        Options {
+            command: command.into_iter().map(Into::into).collect(),
+            directory: directory.into(),
+            environment: Vec::new(),
+            into: Vec::new(),
+            timeout: None,
+            output: Output::Capture,
+            preload: Vec::new(),
+        }
+    }
+}
+
+/// Runs a command to its end. Dropping the future ends the command.
+pub async fn record(options: Options) -> Result<Recorded, Error> {
+    Run::start(options)?.finish().await
+}

@@ -1,0 +1,146 @@
+//! What `girb why` says. The JSON form is a promise to users: fields may be added, never changed.
+
+mod text;
+
+use serde::Serialize;
+
+pub use text::Style;
+
+use crate::program::Excerpt;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Report {
+    pub version: u32,
+    pub status: Status,
+    /// Missing if a signal ended the command, or if it is still running.
+    pub exit_code: Option<i32>,
+    pub signal: Option<String>,
+    pub stdout: String,
+    pub stderr: String,
+    pub failures: Vec<Failure>,
+    /// What was not seen, for the run as a whole.
+    pub notes: Vec<String>,
+    /// The time from the arrival of the recordings to their analysis being done.
+    pub analysis_ms: u64,
+    pub answer: Option<String>,
+    pub fix: Option<serde_json::Value>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Passed,
+    Failed,
+    Timeout,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Failure {
+    pub test: Option<String>,
+    pub error: Error,
+    pub raised_at: Option<Location>,
+    pub origin: Option<Origin>,
+    pub chain: Vec<Step>,
+    pub suspects: Vec<Suspect>,
+    /// What was not seen.
+    pub notes: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub threads: Vec<ThreadStack>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Error {
+    pub class: String,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Box<Error>>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Location {
+    pub file: String,
+    pub line: u32,
+    #[serde(skip)]
+    pub(crate) excerpt: Option<Excerpt>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Origin {
+    #[serde(flatten)]
+    pub location: Location,
+    pub reason: String,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Step {
+    #[serde(flatten)]
+    pub location: Location,
+    pub expression: String,
+    pub value: String,
+    /// The value is an element of what the expression made or worked on.
+    #[serde(rename = "element", skip_serializing_if = "std::ops::Not::not")]
+    pub is_element: bool,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Suspect {
+    #[serde(flatten)]
+    pub location: Location,
+    pub method: String,
+    pub reason: String,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct ThreadStack {
+    pub name: Option<String>,
+    pub status: String,
+    pub backtrace: Vec<String>,
+}
+
+/// Where the value of one expression came from.
+#[derive(Debug, Clone, Serialize)]
+pub struct Provenance {
+    pub expression: String,
+    pub value: String,
+    pub chain: Vec<Step>,
+    pub origin: Option<Origin>,
+}
+
+impl Report {
+    pub fn new(status: Status) -> Report {
+        Report {
+            version: 1,
+            status,
+            exit_code: None,
+            signal: None,
+            stdout: String::new(),
+            stderr: String::new(),
+            failures: Vec::new(),
+            notes: Vec::new(),
+            analysis_ms: 0,
+            answer: None,
+            fix: None,
+        }
+    }
+}
+
+impl Failure {
+    pub(crate) fn new(error: Error) -> Failure {
+        Failure {
+            test: None,
+            error,
+            raised_at: None,
+            origin: None,
+            chain: Vec::new(),
+            suspects: Vec::new(),
+            notes: Vec::new(),
+            threads: Vec::new(),
+        }
+    }
+}
+
+impl std::fmt::Display for Location {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{}:{}", self.file, self.line)
+    }
+}

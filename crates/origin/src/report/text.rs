@@ -1,0 +1,318 @@
+//! The report as a compiler would print it: a verdict, then the source, with the origin last.
+
+use anstyle::AnsiColor;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use super::{Error, Failure, Location, Origin, Provenance, Report, Status, Step};
+use crate::program::Excerpt;
+use crate::trace::{printable, shortened};
+
+const SHOWN_STEPS: usize = 7;
+const SHOWN_GROUPS: usize = 10;
+const SHOWN_TESTS: usize = 5;
+const SHOWN_FRAMES: usize = 12;
+const MESSAGE_LINES: usize = 4;
+
+const BOLD: anstyle::Style = anstyle::Style::new().bold();
+const ERROR: anstyle::Style = AnsiColor::Red.on_default().bold();
+const FRAME: anstyle::Style = AnsiColor::Blue.on_default().bold();
+const ORIGIN: anstyle::Style = AnsiColor::Yellow.on_default().bold();
+const PASSED: anstyle::Style = AnsiColor::Green.on_default().bold();
+
+#[derive(Debug, Clone, Copy)]
+pub struct Style {
+    pub colour: bool,
+    pub width: usize,
+}
+
+impl Style {
+    pub const PLAIN: Style = Style { colour: false, width: 100 };
+}
+
+struct Page {
+    style: Style,
+    text: String,
+    /// The width of the line numbers.
+    gutter: usize,
+}
+
+impl Report {
+    pub fn render(&self, style: Style) -> String {
+        let mut page = Page::new(style);
+        let groups = by_origin(&self.failures);
+        for group in groups.iter().take(SHOWN_GROUPS) {
+            page.failure(group);
+            page.text.push('\n');
+        }
+        if self.failures.is_empty() {
+            page.outcome(self);
+        } else if self.failures.len() > 1 {
+            let origins = groups.iter().filter(|group| group[0].origin.is_some()).count();
+            let hidden = if groups.len() > SHOWN_GROUPS { "; `--json` lists them all" } else { "" };
+            let plural = if origins == 1 { "" } else { "s" };
+            page.labelled(
+                "summary",
+                BOLD,
+                &format!(
+                    "{} failures, {origins} origin{plural} found{hidden}",
+                    self.failures.len()
+                ),
+            );
+        }
+        self.notes.iter().for_each(|note| page.labelled("note", BOLD, note));
+        format!("{}\n", page.text.trim_end())
+    }
+}
+
+impl Provenance {
+    pub fn render(&self, style: Style) -> String {
+        let mut page = Page::new(style);
+        page.labelled("value", BOLD, &format!("`{}` is {}", self.expression, self.value));
+        page.trail(&self.chain, self.origin.as_ref());
+        if self.origin.is_none() {
+            page.labelled("note", BOLD, "the recording shows nothing earlier");
+        }
+        page.text
+    }
+}
+
+fn by_origin(failures: &[Failure]) -> Vec<Vec<&Failure>> {
+    let place = |failure: &Failure| failure.origin.as_ref().map(|it| it.location.to_string());
+    let mut groups: Vec<Vec<&Failure>> = Vec::new();
+    for failure in failures {
+        match groups
+            .iter_mut()
+            .find(|it| failure.origin.is_some() && place(it[0]) == place(failure))
+        {
+            Some(group) => group.push(failure),
+            None => groups.push(vec![failure]),
+        }
+    }
+    groups
+}
+
+fn verdict(failure: &Failure, width: usize) -> String {
+    let ending = match (&failure.origin, failure.suspects.first(), &failure.raised_at) {
+        (Some(origin), ..) => format!(" because of {}", origin.location),
+        (_, Some(suspect), _) => format!("; the first suspect is {}", suspect.location),
+        (.., Some(place)) => format!(" at {place}"),
+        _ => String::new(),
+    };
+    let fits = |subject: &String| subject.width() + ending.width() <= width;
+    let first = failure.chain.first().filter(|step| !step.is_element);
+    let value = first.map(|step| format!("`{}` is {}", step.expression, step.value));
+    value.filter(fits).unwrap_or_else(|| failure.error.class.clone()) + &ending
+}
+
+impl Page {
+    fn new(style: Style) -> Page {
+        Page {
+            style: Style { width: style.width.max(40), ..style },
+            text: String::new(),
+            gutter: 3,
+        }
+    }
+
+    fn paint(&self, style: anstyle::Style, text: &str) -> String {
+        if self.style.colour { format!("{style}{text}{style:#}") } else { text.to_owned() }
+    }
+
+    fn line(&mut self, line: &str) {
+        self.text += line.trim_end();
+        self.text.push('\n');
+    }
+
+    /// Wraps `text` after a prefix that is `indent` columns wide.
+    fn wrapped(&mut self, prefix: &str, indent: usize, text: &str, style: anstyle::Style) {
+        let options = textwrap::Options::new(self.style.width.saturating_sub(indent).max(20))
+            .word_splitter(textwrap::WordSplitter::NoHyphenation)
+            .break_words(false);
+        for (index, line) in textwrap::wrap(text, options).iter().enumerate() {
+            let start = if index == 0 { prefix.to_owned() } else { " ".repeat(indent) };
+            self.line(&(start + &self.paint(style, line)));
+        }
+    }
+
+    fn labelled(&mut self, label: &str, style: anstyle::Style, text: &str) {
+        let body = if style == BOLD { anstyle::Style::new() } else { BOLD };
+        self.wrapped(&self.paint(style, &format!("{label}: ")), label.len() + 2, text, body);
+    }
+
+    fn outcome(&mut self, report: &Report) {
+        let text = match (report.status, &report.signal, report.exit_code) {
+            (Status::Passed, ..) => {
+                return self.labelled("passed", PASSED, "there is no failure to explain");
+            }
+            (Status::Timeout, ..) => {
+                "the command was still running when its time was up".to_owned()
+            }
+            (_, Some(signal), _) => format!("the command was ended by {signal}"),
+            (.., Some(code)) => format!("the command exited with status {code}"),
+            _ => "the command failed".to_owned(),
+        };
+        self.labelled("error", ERROR, &text);
+    }
+
+    fn failure(&mut self, group: &[&Failure]) {
+        let failure = group[0];
+        self.labelled("error", ERROR, &verdict(failure, self.style.width - "error: ".len()));
+        let tests: Vec<&str> = group.iter().filter_map(|it| it.test.as_deref()).collect();
+        for test in tests.iter().take(SHOWN_TESTS) {
+            self.wrapped("  in ", 5, &printable(test), anstyle::Style::new());
+        }
+        if tests.len() > SHOWN_TESTS {
+            self.line(&format!("  and {} more tests", tests.len() - SHOWN_TESTS));
+        }
+        self.error(&failure.error, "");
+        self.text.push('\n');
+        let starts_at = |place: &Location| {
+            failure.chain.first().is_some_and(|it| it.location.to_string() == place.to_string())
+        };
+        let is_origin = |place: &Location| {
+            failure.origin.as_ref().is_some_and(|it| it.location.to_string() == place.to_string())
+        };
+        if let Some(place) =
+            failure.raised_at.as_ref().filter(|it| !starts_at(it) && !is_origin(it))
+        {
+            self.snippet(
+                place,
+                if failure.threads.is_empty() { "raised here" } else { "running here" },
+                ERROR,
+            );
+        }
+        self.threads(failure);
+        self.trail(&failure.chain, failure.origin.as_ref());
+        if failure.origin.is_none() {
+            self.suspects(failure);
+        }
+        failure.notes.iter().for_each(|note| self.labelled("note", BOLD, note));
+    }
+
+    fn error(&mut self, error: &Error, prefix: &str) {
+        let lines =
+            error.message.lines().filter(|line| !line.trim().is_empty()).take(MESSAGE_LINES);
+        let lines: Vec<String> = lines.map(|line| shortened(line.trim(), 160)).collect();
+        self.wrapped(
+            "  ",
+            2,
+            &format!("{prefix}{}: {}", error.class, lines.join("\n")),
+            anstyle::Style::new(),
+        );
+        if let Some(cause) = &error.cause {
+            self.error(cause, "caused by ");
+        }
+    }
+
+    fn threads(&mut self, failure: &Failure) {
+        for (index, thread) in failure.threads.iter().enumerate() {
+            let name = thread.name.as_deref().map_or((index + 1).to_string(), printable);
+            let state = if thread.status == "run" { "running" } else { "waiting" };
+            self.text.push('\n');
+            self.line(&self.paint(BOLD, &format!("thread {name}, {state}:")));
+            for frame in thread.backtrace.iter().take(SHOWN_FRAMES) {
+                self.line(&format!("  {}", printable(frame)));
+            }
+            if thread.backtrace.len() > SHOWN_FRAMES {
+                self.line(&format!("  and {} more", thread.backtrace.len() - SHOWN_FRAMES));
+            }
+        }
+    }
+
+    fn trail(&mut self, chain: &[Step], origin: Option<&Origin>) {
+        let label = |step: &Step| {
+            if step.is_element { format!("element {}", step.value) } else { step.value.clone() }
+        };
+        let (last, before) = match (origin, chain.split_last()) {
+            (Some(_), Some((last, before))) => (Some(last), before),
+            _ => (None, chain),
+        };
+        let hidden = before.len().saturating_sub(SHOWN_STEPS);
+        let gap = SHOWN_STEPS / 2..SHOWN_STEPS / 2 + hidden;
+        for (index, step) in before.iter().enumerate() {
+            if !gap.contains(&index) {
+                self.snippet(&step.location, &label(step), if index == 0 { ERROR } else { FRAME });
+            } else if index == gap.start {
+                let plural = if hidden == 1 { "" } else { "s" };
+                self.line(&self.paint(
+                    FRAME,
+                    &format!("{:1$}... {hidden} more step{plural}", "", self.gutter),
+                ));
+            }
+        }
+        if let Some(origin) = origin {
+            self.gap();
+            self.labelled("origin", ORIGIN, &origin.reason);
+            self.snippet(&origin.location, &last.map(label).unwrap_or_default(), ORIGIN);
+        }
+    }
+
+    fn suspects(&mut self, failure: &Failure) {
+        for (index, suspect) in failure.suspects.iter().enumerate() {
+            self.gap();
+            self.labelled(&format!("suspect {}", index + 1), ORIGIN, &suspect.reason);
+            let method = Some(&suspect.method).filter(|it| !it.is_empty() && !it.starts_with('<'));
+            self.snippet(
+                &suspect.location,
+                &method.map(|it| format!("in {it}")).unwrap_or_default(),
+                ORIGIN,
+            );
+        }
+    }
+
+    fn gap(&mut self) {
+        if !self.text.ends_with("\n\n") {
+            self.text.push('\n');
+        }
+    }
+
+    fn snippet(&mut self, location: &Location, label: &str, style: anstyle::Style) {
+        self.gutter = self.gutter.max(location.line.to_string().len());
+        let margin = " ".repeat(self.gutter);
+        self.line(&format!(
+            "{margin}{} {}",
+            self.paint(FRAME, "-->"),
+            printable(&location.to_string())
+        ));
+        let Some(excerpt) = &location.excerpt else { return };
+        let room = self.style.width - self.gutter - 3;
+        let (before, marked, after) = fit(excerpt, room);
+        let number = self.paint(FRAME, &format!("{:>1$} |", location.line, self.gutter));
+        self.line(&format!("{number} {before}{marked}{after}"));
+        let bar = format!("{margin} {} ", self.paint(FRAME, "|"));
+        let marks = if style == FRAME { "-" } else { "^" }.repeat(marked.width().max(1));
+        let underline = format!("{}{marks}", " ".repeat(before.width()));
+        if underline.width() + 1 + label.width() <= room {
+            return self
+                .line(&(bar + &self.paint(style, format!("{underline} {label}").trim_end())));
+        }
+        self.line(&format!("{bar}{}", self.paint(style, &underline)));
+        let label = head(label, room);
+        let indent = " ".repeat(before.width().min(room - label.width()));
+        self.line(&format!("{bar}{indent}{}", self.paint(style, &label)));
+    }
+}
+
+/// The text before, in and after the span, without indentation, cut to `room` columns.
+fn fit(excerpt: &Excerpt, room: usize) -> (String, String, String) {
+    let Excerpt { text, span } = excerpt;
+    let part = |part: Option<&str>| printable(&part.unwrap_or_default().replace('\t', " "));
+    let before = part(text.get(..span.start)).trim_start().to_owned();
+    let marked = head(&part(text.get(span.clone())), room - before.width().min(8));
+    let room_before = room - marked.width();
+    let reversed = |text: &str| text.chars().rev().collect::<String>();
+    let before = reversed(&head(&reversed(&before), room_before));
+    let after = head(&part(text.get(span.end..)), room_before - before.width());
+    (before, marked, after)
+}
+
+fn head(text: &str, columns: usize) -> String {
+    if text.width() <= columns {
+        return text.to_owned();
+    }
+    let mut used = 1;
+    let fitting = text.chars().take_while(|character| {
+        used += character.width().unwrap_or(0);
+        used <= columns
+    });
+    fitting.chain((columns > 0).then_some('…')).collect()
+}

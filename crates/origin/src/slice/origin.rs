@@ -1,0 +1,275 @@
+//! Chooses the step of a chain that a person would look at first.
+
+use super::flow::Chain;
+use super::reasons::is_near;
+use super::{Aspect, Fault, Run, Sighting};
+use crate::program::{Home, Kind, Variable};
+use crate::trace::{EventId, Shape, Value, bare};
+
+/// A chain that ends at the origin, if there is a reason.
+pub struct Trail<'a> {
+    pub steps: Vec<Sighting<'a>>,
+    pub reason: Option<String>,
+    /// The chain stopped before the value's birth.
+    pub is_lost: bool,
+}
+
+impl<'a> Run<'a> {
+    pub fn trail(
+        &self,
+        lead: Option<Sighting<'a>>,
+        start: Sighting<'a>,
+        fault: Fault<'a>,
+    ) -> Trail<'a> {
+        let mut chain = self.follow(start);
+        let before = lead.unwrap_or(start).moment.at;
+        let reason = match fault {
+            Fault::Nil => self.born_nil(&mut chain),
+            Fault::Type => self.put_among_others(&mut chain, lead.is_some(), before),
+            Fault::Zero => self.born_zero(&mut chain),
+            Fault::Frozen => self.frozen(&mut chain, before),
+            Fault::MissingKey(key) => self.without_key(&mut chain, key, before),
+            Fault::Rejected => self.last_shaped(&mut chain, before),
+            Fault::Unexpected => None,
+        };
+        let is_lost = reason.is_none() && !chain.is_proven();
+        if reason.is_none() {
+            chain.steps.truncate(chain.certain);
+        }
+        Trail { steps: lead.into_iter().chain(chain.steps).collect(), reason, is_lost }
+    }
+
+    /// Goes on with another value, which explains the one that the chain ends in.
+    fn continue_with(&self, chain: &mut Chain<'a>, cause: Sighting<'a>) -> bool {
+        let more = self.follow(cause);
+        let continues = chain.is_proven() && more.is_proven();
+        if continues {
+            chain.steps.extend(more.steps);
+            chain.certain = chain.steps.len();
+        }
+        continues
+    }
+
+    /// Ends the chain at a change to its object, after the steps that came later in time.
+    fn end_at_change(&self, chain: &mut Chain<'a>, change: Sighting<'a>) {
+        let later = chain.steps.iter().take_while(|step| step.moment.at > change.moment.at).count();
+        chain.steps.truncate(later.max(1));
+        chain.steps.push(change.moment.seeing(chain.steps[0].value, Aspect::Changed));
+    }
+
+    fn born_nil(&self, chain: &mut Chain<'a>) -> Option<String> {
+        let birth = Some(chain.end()).filter(|_| chain.is_proven())?;
+        let call = self.invocation(birth.moment);
+        // `<=>` gives nil for values that cannot be compared.
+        if let Some(comparison) = call.as_ref().filter(|call| call.is(&["<=>"])) {
+            let odd = comparison.receiver_and_arguments().find(|it| it.value.is_nil());
+            if odd.is_some_and(|odd| self.continue_with(chain, odd)) {
+                return self.born_nil(chain);
+            }
+        }
+        let Some((object, name)) = self.unassigned(birth) else { return Some(self.why_nil(birth)) };
+        let Some(write) = self.near_named_write(object, &name, birth.moment.at) else {
+            return Some(self.why_unassigned(object, &name, birth));
+        };
+        chain.steps.push(write);
+        let (written, home) = self.node(write).written()?;
+        Some(match home {
+            Home::Local(_) => {
+                format!("this sets a local variable `{written}`, so `{name}` was never assigned")
+            }
+            _ if written == name => format!(
+                "this sets `{name}` on another object, so the one that is read was never assigned"
+            ),
+            _ => {
+                format!("this sets `{written}`, but `{name}` is read, and that was never assigned")
+            }
+        })
+    }
+
+    /// The object and the instance variable, if that is what was read without ever being set.
+    fn unassigned(&self, read: Sighting<'a>) -> Option<(Value<'a>, String)> {
+        match (&self.node(read).kind, read.aspect) {
+            (Kind::Read(variable), _) | (Kind::Write { variable, .. }, Aspect::Prior) => {
+                let Variable { name, home: Home::Instance } = variable else { return None };
+                Some((self.trace.self_of(read.moment.frame)?, name.to_string()))
+            }
+            (Kind::Call(call), Aspect::Result | Aspect::Prior)
+                if self.program.is_attribute(&call.name) =>
+            {
+                let (object, name) =
+                    (self.invocation(read.moment)?.object?, format!("@{}", call.name));
+                let is_plain = matches!(object.shape(), Shape::Object | Shape::Module);
+                (is_plain && self.never_had(object, &name, read.moment.at))
+                    .then_some((object, name))
+            }
+            _ => None,
+        }
+    }
+
+    fn near_named_write(
+        &self,
+        object: Value<'a>,
+        name: &str,
+        before: EventId,
+    ) -> Option<Sighting<'a>> {
+        // A misspelt name is set, and never read.
+        let is_read = |written: &str| {
+            self.program.is_attribute(bare(written))
+                || self.program.ids().any(
+                    |id| matches!(&self.program[id].kind, Kind::Read(it) if &*it.name == written),
+                )
+        };
+        let candidates = (0..before).rev().take_while(|_| self.spend(1)).filter(|&id| {
+            let event = self.trace.event(id);
+            let Kind::Write { variable, .. } = &self.program[event.node].kind else { return false };
+            let Some(owner) = self.trace.self_of(event.frame) else { return false };
+            let is_relative = owner.text() == object.class() || owner.class() == object.text();
+            match variable.home {
+                Home::Local(_) => owner == object && bare(name) == &*variable.name,
+                Home::Instance if owner == object => {
+                    let distance = strsim::osa_distance(&variable.name, name);
+                    distance == 1 && name.len() > 3
+                        || (is_near(&variable.name, name) && !is_read(&variable.name))
+                }
+                Home::Instance => is_relative && &*variable.name == name,
+                Home::Global | Home::Constant => false,
+            }
+        });
+        candidates.map(|id| self.sighting(id)).find(|write| !write.value.is_nil())
+    }
+
+    /// The first place that only ever had the wrong kind of value, after places that had both.
+    fn put_among_others(
+        &self,
+        chain: &mut Chain<'a>,
+        is_among_others: bool,
+        before: EventId,
+    ) -> Option<String> {
+        let value = chain.end().value;
+        let kind = value.kind();
+        let peers = self.peers(&chain.steps[..chain.certain], before, |peer| peer.kind() != kind);
+        let starts_apart = is_among_others && peers[0].is_none();
+        let index = peers.windows(2).position(|pair| pair[0].is_some() && pair[1].is_none());
+        let index = if starts_apart { Some(0) } else { index.map(|index| index + 1) };
+        let others = peers
+            .iter()
+            .flatten()
+            .next()
+            .map(|peer| format!(", where others are of class {}", peer.class()));
+        match index {
+            Some(index) => chain.steps.truncate(index + 1),
+            None if chain.is_proven() => {}
+            None => return None,
+        }
+        let others = others.unwrap_or_default();
+        Some(format!("{}, of class {}{others}", self.statement(chain.end()), value.class()))
+    }
+
+    fn born_zero(&self, chain: &mut Chain<'a>) -> Option<String> {
+        let birth = Some(chain.end()).filter(|_| chain.is_proven())?;
+        let call = self.invocation(birth.moment);
+        if let Some(call) = call.filter(|call| call.operands.is_empty())
+            && let Some(receiver) = call.receiver
+        {
+            let is_empty = receiver.value.is_collection() && receiver.value.size() == Some(0);
+            let is_converted = call.is(&["to_i", "to_f", "to_r"])
+                && (receiver.value.is_zero() || receiver.value.is_nil());
+            if is_converted && self.continue_with(chain, receiver) {
+                return if receiver.value.is_nil() {
+                    self.born_nil(chain)
+                } else {
+                    self.born_zero(chain)
+                };
+            }
+            if is_empty && self.continue_with(chain, receiver) {
+                return self.last_shaped(chain, birth.moment.at);
+            }
+        }
+        Some(self.surprise(birth).unwrap_or_else(|| self.statement(birth)))
+    }
+
+    fn frozen(&self, chain: &mut Chain<'a>, before: EventId) -> Option<String> {
+        let changes =
+            self.trace.changes(chain.end().value, before).iter().map(|&id| self.sighting(id));
+        if let Some(freeze) = changes
+            .into_iter()
+            .find(|it| self.node(*it).call().is_some_and(|call| &*call.name == "freeze"))
+        {
+            self.end_at_change(chain, freeze);
+            return Some(format!("`{}` froze it", self.program.expression(freeze.moment.node)));
+        }
+        let birth = Some(chain.end()).filter(|_| chain.is_proven())?;
+        let expression = self.program.expression(birth.moment.node);
+        Some(match self.node(birth).kind {
+            Kind::Literal if expression.ends_with("freeze") => format!("`{expression}` froze it"),
+            Kind::Literal => format!("{expression} is a frozen literal"),
+            _ => format!("`{expression}` gave an object that is frozen"),
+        })
+    }
+
+    fn without_key(
+        &self,
+        chain: &mut Chain<'a>,
+        key: Value<'a>,
+        before: EventId,
+    ) -> Option<String> {
+        let hash = chain.end().value;
+        if let Some(removal) = self.removal(hash, &key.key(), before) {
+            self.end_at_change(chain, removal);
+            return Some(format!(
+                "`{}` removed the key {}",
+                self.program.expression(removal.moment.node),
+                key.show()
+            ));
+        }
+        let birth = chain.end();
+        // Such as ENV, which no recorded code makes.
+        let is_given = matches!(&self.node(birth).kind, Kind::Read(it) if it.home == Home::Constant)
+            && self.trace.dropped == 0;
+        let hint = self.near_key(hash, key).map(|hint| format!("; {hint}")).unwrap_or_default();
+        let subject = match self.node(birth).kind {
+            Kind::Hash => "this hash".to_owned(),
+            Kind::Read(_) => format!("`{}`", self.program.expression(birth.moment.node)),
+            _ => format!("the hash from `{}`", self.program.expression(birth.moment.node)),
+        };
+        (chain.is_proven() || is_given)
+            .then(|| format!("{subject} has no key {}{hint}", key.show()))
+    }
+
+    /// Where a value was made, or last changed.
+    fn last_shaped(&self, chain: &mut Chain<'a>, before: EventId) -> Option<String> {
+        let value = chain.end().value;
+        let is_plain = value.is_collection() || value.shape() == Shape::String;
+        let change = self.trace.changes(value, before).last().map(|&id| self.sighting(id));
+        if let Some(change) = change.filter(|it| is_plain || self.node(*it).call().is_some()) {
+            self.end_at_change(chain, change);
+            return Some(format!(
+                "`{}` was the last to change it, to {}",
+                self.program.expression(change.moment.node),
+                value.show()
+            ));
+        }
+        let birth = Some(chain.end()).filter(|_| chain.is_proven())?;
+        // NaN and Infinity spread through arithmetic from a division by zero.
+        let is_infinite = |value: Value| {
+            matches!(&*value.text(), "NaN" | "Infinity" | "-Infinity") && !value.is_unique()
+        };
+        if let Some(call) = self.invocation(birth.moment).filter(|_| is_infinite(value)) {
+            if call
+                .receiver_and_arguments()
+                .find(|it| is_infinite(it.value))
+                .is_some_and(|it| self.continue_with(chain, it))
+            {
+                return self.last_shaped(chain, before);
+            }
+            if call
+                .arguments()
+                .find(|it| it.value.is_zero())
+                .is_some_and(|it| self.continue_with(chain, it))
+            {
+                return self.born_zero(chain);
+            }
+        }
+        Some(self.surprise(birth).unwrap_or_else(|| self.statement(birth)))
+    }
+}

@@ -1,0 +1,139 @@
+//! Which files are recorded.
+
+use std::path::{Path, PathBuf};
+
+/// Folders of installed code, which may lie inside the project.
+const INSTALLED: &[&str] =
+    &["vendor", "vendor_ruby", "site_ruby", "node_modules", "rubygems-integration"];
+/// `--into all` leaves out what loads, runs and reports on the program, unless it is named too.
+const TOOLS: &[&str] = &[
+    "bootsnap",
+    "bundler",
+    "did_you_mean",
+    "error_highlight",
+    "minitest",
+    "power_assert",
+    "prism",
+    "rake",
+    "rspec",
+    "rubygems",
+    "syntax_suggest",
+    "test-unit",
+];
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Owner {
+    Project,
+    Library,
+}
+
+pub struct Selection {
+    roots: Vec<PathBuf>,
+    into: Vec<String>,
+    /// The names in `into` that some file has matched.
+    matched: Vec<String>,
+    probe: PathBuf,
+}
+
+impl Selection {
+    pub fn new(root: PathBuf, into: Vec<String>, probe: PathBuf) -> Selection {
+        Selection { roots: vec![root], into, matched: Vec::new(), probe }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.roots[0]
+    }
+
+    pub fn has_libraries(&self) -> bool {
+        !self.into.is_empty()
+    }
+
+    /// A script outside the project is the user's too, and so is what lies beside it.
+    pub fn add_script(&mut self, script: &Path) -> Option<&Path> {
+        let is_own = script.extension().is_some_and(|it| it == "rb") && !is_installed(script);
+        let folder = script.parent().filter(|_| is_own && !script.starts_with(self.root()))?;
+        self.roots.push(folder.to_owned());
+        self.roots.last().map(PathBuf::as_path)
+    }
+
+    pub fn owner(&mut self, path: &Path) -> Option<Owner> {
+        if path.starts_with(&self.probe) {
+            return None;
+        }
+        let inside = self.roots.iter().find_map(|root| path.strip_prefix(root).ok());
+        let named = self.into.iter().find(|name| belongs_to(inside.unwrap_or(path), name)).cloned();
+        let is_named = named.is_some();
+        self.matched.extend(named.filter(|name| !self.matched.contains(name)));
+        if inside.is_some_and(|inside| !is_installed(inside)) {
+            return Some(Owner::Project);
+        }
+        let is_tool = || TOOLS.iter().any(|tool| belongs_to(path, tool));
+        (is_named || (self.into.iter().any(|name| name == "all") && !is_tool()))
+            .then_some(Owner::Library)
+    }
+
+    pub fn unmatched(&self) -> impl Iterator<Item = &String> {
+        self.into.iter().filter(|name| *name != "all" && !self.matched.contains(name))
+    }
+}
+
+fn is_installed(path: &Path) -> bool {
+    let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
+    let starts_with_digit = |text: &str| text.starts_with(|first: char| first.is_ascii_digit());
+    parts.iter().any(|part| INSTALLED.contains(&&**part))
+        || parts.windows(2).any(|pair| match (&*pair[0], &*pair[1]) {
+            ("ruby", next) => next == "gems" || starts_with_digit(next),
+            ("gems", next) => next.rsplit('-').any(starts_with_digit),
+            ("bundler", next) => next == "gems",
+            _ => false,
+        })
+}
+
+/// By the name of a gem, or by what is required: `net-imap`, `net/imap`, `csv`.
+fn belongs_to(path: &Path, name: &str) -> bool {
+    let name = if name == "yaml" { "psych" } else { name };
+    let path = format!("/{}", path.to_string_lossy());
+    let gem = format!("/gems/{}-", name.replace('/', "-"));
+    let feature = name.replace('-', "/");
+    path.contains(&gem)
+        || [name, &feature]
+            .iter()
+            .any(|it| path.contains(&format!("/{it}/")) || path.ends_with(&format!("/{it}.rb")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn owner(into: &[&str], path: &str) -> Option<Owner> {
+        let into = into.iter().map(|name| name.to_string()).collect();
+        Selection::new("/vendor/app".into(), into, "/cache/probe".into()).owner(Path::new(path))
+    }
+
+    #[test]
+    fn installed_code_inside_the_project_is_not_the_projects() {
+        assert_eq!(owner(&[], "/vendor/app/lib/cart.rb"), Some(Owner::Project));
+        assert_eq!(owner(&[], "/vendor/app/gems/billing/lib/tax.rb"), Some(Owner::Project));
+        assert_eq!(owner(&[], "/vendor/app/vendor/bundle/rack.rb"), None);
+        assert_eq!(owner(&[], "/vendor/app/.rbenv/lib/ruby/3.4.0/csv.rb"), None);
+        assert_eq!(owner(&[], "/vendor/app/.gem/gems/rack-3.1.0/lib/rack.rb"), None);
+    }
+
+    #[test]
+    fn a_library_is_named_by_its_gem_or_its_feature() {
+        let imap = "/r/lib/ruby/gems/3.2.0/gems/net-imap-0.3.4/lib/net/imap/flags.rb";
+        for name in ["net-imap", "net/imap", "all"] {
+            assert_eq!(owner(&[name], imap), Some(Owner::Library));
+        }
+        assert_eq!(owner(&["csv"], "/r/lib/ruby/3.2.0/csv.rb"), Some(Owner::Library));
+        assert_eq!(owner(&["csv"], imap), None);
+    }
+
+    #[test]
+    fn all_leaves_out_tools_and_girb() {
+        let minitest = "/r/gems/minitest-5.0.0/lib/minitest.rb";
+        assert_eq!(owner(&["all"], minitest), None);
+        assert_eq!(owner(&["all", "minitest"], minitest), Some(Owner::Library));
+        assert_eq!(owner(&["all"], "/cache/probe/girb.rb"), None);
+    }
+}

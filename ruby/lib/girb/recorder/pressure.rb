@@ -1,0 +1,63 @@
+# frozen_string_literal: true
+
+module Girb
+  module Recorder
+    # Tells when the objects that the Log keeps alive may hold too much. It cannot tell them from the
+    # program's own growth, so a false alarm must cost only time.
+    module Pressure
+      BYTES = 64 * 1024 * 1024
+      OBJECTS = 700_000
+      DESCRIPTORS = 64
+      # Opening a file costs as much as recording a chunk.
+      CHUNKS_PER_DESCRIPTOR_CHECK = 4
+      STAT = GC.method(:stat)
+      COLLECT = GC.method(:start)
+      NULL_DEVICE = File::NULL
+
+      @allocated = @checks = @growth = @increase = @major_runs = @old_objects = @descriptor = 0
+
+      class << self
+        def high?
+          allocated = STAT.call(:total_allocated_objects)
+          # Closing a chunk allocates too.
+          quiet = allocated - @allocated < 4
+          @allocated = allocated
+          !quiet && (grown? || short_of_descriptors?)
+        end
+
+        def collect
+          COLLECT.call
+          @growth = 0
+          @increase = STAT.call(:oldmalloc_increase_bytes)
+          @major_runs = STAT.call(:major_gc_count)
+          @old_objects = STAT.call(:old_objects)
+          @descriptor = next_descriptor
+        end
+
+        private
+
+        def grown?
+          increase = STAT.call(:oldmalloc_increase_bytes)
+          major_runs = STAT.call(:major_gc_count)
+          # A major collection resets Ruby's count of bytes, and makes its count of old objects exact.
+          collected = major_runs != @major_runs
+          @growth = [@growth + increase - (collected ? 0 : @increase), 0].max
+          @increase = increase
+          @major_runs = major_runs
+          @growth > BYTES || (collected && STAT.call(:old_objects) - @old_objects > OBJECTS)
+        end
+
+        # Some programs leave it to the collector to close their files.
+        def short_of_descriptors?
+          ((@checks += 1) % CHUNKS_PER_DESCRIPTOR_CHECK).zero? && next_descriptor - @descriptor > DESCRIPTORS
+        end
+
+        def next_descriptor
+          Channel::OPEN.call(NULL_DEVICE, &:fileno)
+        rescue SystemCallError
+          @descriptor
+        end
+      end
+    end
+  end
+end
