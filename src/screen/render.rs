@@ -58,6 +58,10 @@ impl Renderer {
                 self.held += &self.call_line(&call, self.width());
                 String::new()
             }
+            Event::Diff(diff) if self.prompting => {
+                self.held += &self.screen.diff(&diff);
+                String::new()
+            }
             other => self.settle() + &self.lines_for(other),
         }
     }
@@ -110,6 +114,7 @@ impl Renderer {
                 self.screen.paint(Tone::Dim, &line)
             }
             Event::ToolFinished(call) => self.call_line(&call, self.width()),
+            Event::Diff(diff) => self.screen.diff(&diff),
             Event::Report { title, body } => {
                 let body: String = visible(&body).lines().map(|it| format!("  {it}\n")).collect();
                 self.line(Tone::Strong, &title) + &body

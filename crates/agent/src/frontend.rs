@@ -29,6 +29,8 @@ pub enum Event {
         subject: String,
     },
     ToolFinished(CallSummary),
+    /// A unified diff of what a tool is about to write.
+    Diff(String),
     /// girb's own text, to be shown as it is under a heading.
     Report {
         title: String,

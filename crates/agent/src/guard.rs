@@ -34,6 +34,11 @@ impl Guard {
         Guard { mode, allowed: Mutex::default() }
     }
 
+    /// When it may not, judging an action is wasted work.
+    pub fn may_ask(&self) -> bool {
+        self.mode != Confirm::Never
+    }
+
     /// An error is the reason for the refusal, written for the model.
     pub async fn check(
         &self,

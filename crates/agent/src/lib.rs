@@ -6,6 +6,7 @@ mod assistant;
 mod commands;
 pub mod context;
 pub mod conversation;
+pub mod edits;
 mod frontend;
 pub mod gate;
 pub mod guard;

@@ -28,6 +28,8 @@ pub struct Services {
     pub gate: Gate,
     pub journal: Arc<Journal>,
     pub toolbox: Toolbox,
+    /// Whether the tools are called by an MCP client, and not on behalf of a person's question.
+    pub serves_client: bool,
     providers: Mutex<Vec<(Selection, Arc<dyn Provider>)>>,
 }
 
@@ -45,10 +47,25 @@ pub enum SetupError {
 
 impl Services {
     pub fn new(host: Option<Target>) -> Arc<Services> {
+        Services::build(host, false)
+    }
+
+    pub fn for_client(host: Option<Target>) -> Arc<Services> {
+        Services::build(host, true)
+    }
+
+    fn build(host: Option<Target>, serves_client: bool) -> Arc<Services> {
         let journal = Arc::new(Journal::default());
         let gate = Gate::new(journal.clone());
         let toolbox = Toolbox::built_in();
-        Arc::new(Services { host, gate, journal, toolbox, providers: Mutex::default() })
+        Arc::new(Services {
+            host,
+            gate,
+            journal,
+            toolbox,
+            serves_client,
+            providers: Mutex::default(),
+        })
     }
 
     /// Reads the settings and the target's surroundings afresh, for one question or call.

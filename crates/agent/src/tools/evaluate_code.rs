@@ -27,6 +27,7 @@ impl Tool for EvaluateCode {
     const DESCRIPTION: &str = "Run Ruby in the live program, in the current frame. Returns the \
         value and output, or the error. Variables persist.";
     const EFFECT: Effect = Effect::Acts;
+    const NEEDS_TARGET: bool = true;
 
     fn offer(&self, context: &ToolContext) -> Offer {
         ruby::offer(context)

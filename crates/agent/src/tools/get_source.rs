@@ -31,6 +31,7 @@ impl Tool for GetSource {
     const DESCRIPTION: &str =
         "The source of a class or method as loaded, also from gems or typed at the prompt.";
     const EFFECT: Effect = Effect::Acts;
+    const NEEDS_TARGET: bool = true;
 
     fn offer(&self, context: &ToolContext) -> Offer {
         ruby::offer(context)

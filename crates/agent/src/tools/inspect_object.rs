@@ -24,6 +24,7 @@ impl Tool for InspectObject {
     const NAME: &str = "inspect_object";
     const DESCRIPTION: &str = "A value's class, ancestors, size and instance variables.";
     const EFFECT: Effect = Effect::Acts;
+    const NEEDS_TARGET: bool = true;
 
     fn offer(&self, context: &ToolContext) -> Offer {
         ruby::offer(context)

@@ -30,6 +30,7 @@ impl Tool for ListMethods {
     const NAME: &str = "list_methods";
     const DESCRIPTION: &str = "A value's public methods, with owners and parameters.";
     const EFFECT: Effect = Effect::Acts;
+    const NEEDS_TARGET: bool = true;
 
     fn offer(&self, context: &ToolContext) -> Offer {
         ruby::offer(context)

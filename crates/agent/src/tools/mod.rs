@@ -16,6 +16,7 @@ mod search_code;
 mod tool;
 mod toolbox;
 mod web_search;
+mod writing;
 
 use std::sync::Arc;
 
@@ -31,6 +32,8 @@ fn built_in() -> Vec<Arc<dyn AnyTool>> {
         Arc::new(read_file::ReadFile),
         Arc::new(find_file::FindFile),
         Arc::new(search_code::SearchCode),
+        Arc::new(writing::EditFile),
+        Arc::new(writing::WriteFile),
         Arc::new(get_session_history::GetSessionHistory),
         Arc::new(web_search::WebSearch),
         Arc::new(legacy::ContinueAnalysis),

@@ -11,7 +11,7 @@ use crate::context::backtrace;
 use crate::guard::Action;
 
 pub fn offer(context: &ToolContext) -> Offer {
-    Offer::advertised_if(context.target.is_some())
+    Offer::advertised_if(context.target.is_some() || context.services.serves_client)
 }
 
 pub fn code(code: String, context: &ToolContext) -> Code {
@@ -29,6 +29,9 @@ pub async fn scope(at_raise: bool, context: &ToolContext) -> Scope {
 }
 
 pub async fn action(code: &str, at_raise: bool, context: &ToolContext) -> Action {
+    if !context.guard.may_ask() {
+        return Action::harmless(code);
+    }
     Action { text: code.to_owned(), risks: judge_ruby(code, &scope(at_raise, context).await) }
 }
 

@@ -40,6 +40,7 @@ impl Tool for SearchCode {
             path: path.clone(),
             glob: arguments.glob.filter(|glob| !glob.is_empty()),
             limit: MAX_MATCHES,
+            ..Search::default()
         };
         let found = context.files().search(search).await;
         let found = found.map_err(|error| paths::failure(&path, &error, context))?;

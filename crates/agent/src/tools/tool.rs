@@ -34,6 +34,11 @@ impl Offer {
     pub fn advertised_if(available: bool) -> Offer {
         if available { Offer::Advertised } else { Offer::Unavailable }
     }
+
+    /// For a tool that the console needs too rarely to pay for in every request.
+    pub fn advertised_to_clients(context: &ToolContext) -> Offer {
+        if context.services.serves_client { Offer::Advertised } else { Offer::Hidden }
+    }
 }
 
 /// A failure that the model should read: a JSON object with at least an `error` text.
@@ -60,6 +65,8 @@ pub trait Tool: Send + Sync {
     const NAME: &'static str;
     const DESCRIPTION: &'static str;
     const EFFECT: Effect;
+    /// Whether it works on a Ruby process, which an MCP client picks with the argument `target`.
+    const NEEDS_TARGET: bool = false;
 
     fn offer(&self, _context: &ToolContext) -> Offer {
         Offer::Advertised
@@ -67,6 +74,15 @@ pub trait Tool: Send + Sync {
 
     /// What the call would do, for the guard to judge and the user to see. It must do nothing itself.
     async fn action(&self, arguments: &Self::Arguments, context: &ToolContext) -> Action;
+
+    /// The diff of what the call would write, shown before the guard asks. An error ends the call.
+    async fn preview(
+        &self,
+        _arguments: &Self::Arguments,
+        _context: &ToolContext,
+    ) -> Result<String, ToolError> {
+        Ok(String::new())
+    }
 
     /// Returns a JSON object, exact and unredacted.
     async fn run(
@@ -89,6 +105,18 @@ pub trait AnyTool: Send + Sync {
     async fn action(&self, arguments: &Value, context: &ToolContext) -> Result<Action, ToolError>;
     async fn run(&self, arguments: &Value, context: &ToolContext) -> Result<Value, ToolError>;
     fn summarize(&self, result: &Value) -> String;
+
+    fn needs_target(&self) -> bool {
+        false
+    }
+
+    async fn preview(
+        &self,
+        _arguments: &Value,
+        _context: &ToolContext,
+    ) -> Result<String, ToolError> {
+        Ok(String::new())
+    }
 }
 
 #[async_trait]
@@ -120,6 +148,14 @@ impl<T: Tool> AnyTool for T {
 
     fn summarize(&self, result: &Value) -> String {
         Tool::summarize(self, result)
+    }
+
+    fn needs_target(&self) -> bool {
+        T::NEEDS_TARGET
+    }
+
+    async fn preview(&self, arguments: &Value, context: &ToolContext) -> Result<String, ToolError> {
+        Tool::preview(self, &arguments::parse(arguments)?, context).await
     }
 }
 

@@ -90,6 +90,10 @@ impl Toolbox {
             let tool = self.find(name, context)?;
             let action = tool.action(arguments, context).await?;
             *subject = context.gate().redact(&action.text);
+            let diff = tool.preview(arguments, context).await?;
+            if !diff.is_empty() {
+                context.frontend.emit(Event::Diff(diff));
+            }
             if tool.effect() != Effect::Recalls {
                 let frontend = &*context.frontend;
                 context.guard.check(name, action, frontend).await.map_err(ToolError::new)?;

@@ -1,10 +1,15 @@
 //! The files of this machine, searched with ripgrep's libraries.
 
+use std::io::Write;
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
-use std::{fs, io};
+use std::{fs, io, thread};
 
 use async_trait::async_trait;
+use atomic_write_file::AtomicWriteFile;
 use globset::{GlobBuilder, GlobMatcher};
 use grep_regex::RegexMatcherBuilder;
 use grep_searcher::sinks::Lossy;
@@ -15,6 +20,7 @@ use super::text::shortened;
 use super::{Files, Found, MAX_FILE_BYTES, Match, Search};
 
 const MAX_WALK_TIME: Duration = Duration::from_secs(10);
+const MAX_THREADS: usize = 8;
 /// Skipped even where no ignore file names them.
 const SKIPPED_FOLDERS: [&str; 3] = [".git", ".girb", "node_modules"];
 
@@ -29,13 +35,31 @@ impl Files for LocalFiles {
 
     async fn find(&self, pattern: &str, folder: &Path, limit: usize) -> io::Result<Found<PathBuf>> {
         let (glob, folder) = (path_matcher(pattern)?, folder.to_owned());
-        let find = move || walk(&folder, Some(&glob), limit, |path, found| found.push(path.into()));
+        let find =
+            move || walk(&folder, Some(&glob), limit, || |path: &Path| vec![path.to_owned()]);
         tokio::task::spawn_blocking(find).await?
     }
 
     async fn search(&self, search: Search) -> io::Result<Found<Match>> {
         tokio::task::spawn_blocking(move || search_files(&search)).await?
     }
+
+    async fn write(&self, path: &Path, bytes: Vec<u8>) -> io::Result<()> {
+        let path = path.to_owned();
+        tokio::task::spawn_blocking(move || write(&path, &bytes)).await?
+    }
+}
+
+fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // Renaming over a link would replace the link, and it takes no notice of a file's mode.
+    let path = if path.is_symlink() { path.canonicalize()? } else { path.to_owned() };
+    if fs::metadata(&path).is_ok_and(|file| file.permissions().readonly()) {
+        return Err(io::Error::other("it is read-only"));
+    }
+    fs::create_dir_all(path.parent().unwrap_or(&path))?;
+    let mut file = AtomicWriteFile::open(&path)?;
+    file.write_all(bytes)?;
+    file.commit()
 }
 
 fn read(path: &Path) -> io::Result<Vec<u8>> {
@@ -70,27 +94,33 @@ fn search_files(search: &Search) -> io::Result<Found<Match>> {
         .build(&search.pattern)
         .map_err(io::Error::other)?;
     let glob = search.glob.as_deref().map(path_matcher).transpose()?;
-    let mut searcher = SearcherBuilder::new()
-        .line_terminator(grep_matcher::LineTerminator::crlf())
-        .binary_detection(BinaryDetection::quit(0))
-        .heap_limit(Some(MAX_FILE_BYTES as usize))
-        .build();
-    walk(&search.path, glob.as_ref(), search.limit, |path, found| {
-        let collect = Lossy(|line, text| {
-            found.push(Match { path: path.into(), line, text: shortened(text.trim_end()) });
-            Ok(found.len() <= search.limit)
-        });
-        // One unreadable file does not spoil the search.
-        let _ = searcher.search_path(&matcher, path, collect);
+    walk(&search.path, glob.as_ref(), search.limit, || {
+        let matcher = matcher.clone();
+        let mut searcher = SearcherBuilder::new()
+            .line_terminator(grep_matcher::LineTerminator::crlf())
+            .binary_detection(BinaryDetection::quit(0))
+            .heap_limit(Some(MAX_FILE_BYTES as usize))
+            .build();
+        move |path: &Path| {
+            let mut found = Vec::new();
+            let collect = Lossy(|line, text| {
+                found.push(Match { path: path.into(), line, text: shortened(text.trim_end()) });
+                Ok(found.len() <= search.limit && !search.first_only)
+            });
+            // One unreadable file does not spoil the search.
+            let _ = searcher.search_path(&matcher, path, collect);
+            found
+        }
     })
 }
 
-/// Visits files in name order, leaving out what the project ignores.
-fn walk<T>(
+/// Visits files on several threads, leaving out what the project ignores. The threads take files
+/// in name order, so the same items are found each time, even when the limit cuts the walk short.
+fn walk<T: Send, V: FnMut(&Path) -> Vec<T>>(
     root: &Path,
     glob: Option<&GlobMatcher>,
     limit: usize,
-    mut visit: impl FnMut(&Path, &mut Vec<T>),
+    visitor: impl Fn() -> V + Sync,
 ) -> io::Result<Found<T>> {
     fs::metadata(root)?;
     let entries = WalkBuilder::new(root)
@@ -99,18 +129,33 @@ fn walk<T>(
         .sort_by_file_name(Ord::cmp)
         .filter_entry(|entry| !SKIPPED_FOLDERS.iter().any(|name| entry.file_name() == *name))
         .build();
-    let started = Instant::now();
-    let mut items = Vec::new();
-    for entry in entries.flatten() {
-        let relative = entry.path().strip_prefix(root).ok().filter(|_| entry.depth() > 0);
-        let wanted = glob.is_none_or(|glob| glob.is_match(relative.unwrap_or(entry.path())));
-        if wanted && entry.file_type().is_some_and(|kind| kind.is_file()) {
-            visit(entry.path(), &mut items);
+    let entries = Mutex::new(entries.flatten().enumerate().fuse());
+    let next = || entries.lock().expect("not poisoned").next();
+    let (started, count) = (Instant::now(), AtomicUsize::new(0));
+    let found = Mutex::new(Vec::new());
+    let work = || {
+        let mut visit = visitor();
+        while count.load(Ordering::Relaxed) <= limit && started.elapsed() < MAX_WALK_TIME {
+            let Some((index, entry)) = next() else { break };
+            let relative = entry.path().strip_prefix(root).ok().filter(|_| entry.depth() > 0);
+            let wanted = glob.is_none_or(|glob| glob.is_match(relative.unwrap_or(entry.path())));
+            if wanted && entry.file_type().is_some_and(|kind| kind.is_file()) {
+                let items = visit(entry.path());
+                if !items.is_empty() {
+                    count.fetch_add(items.len(), Ordering::Relaxed);
+                    found.lock().expect("not poisoned").push((index, items));
+                }
+            }
         }
-        if items.len() > limit || started.elapsed() > MAX_WALK_TIME {
-            items.truncate(limit);
-            return Ok(Found { items, complete: false });
-        }
-    }
-    Ok(Found { items, complete: true })
+    };
+    let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS);
+    thread::scope(|scope| {
+        (1..threads).for_each(|_| drop(scope.spawn(work)));
+        work();
+    });
+    let complete = count.into_inner() <= limit && next().is_none();
+    let mut found = found.into_inner().expect("not poisoned");
+    found.sort_unstable_by_key(|(index, _)| *index);
+    let items = found.into_iter().flat_map(|(_, items)| items).take(limit).collect();
+    Ok(Found { items, complete })
 }

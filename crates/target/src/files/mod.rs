@@ -1,6 +1,7 @@
 //! Reading, finding and searching files.
 
 mod local;
+mod source;
 mod text;
 
 use std::io;
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use async_trait::async_trait;
 
 pub use local::LocalFiles;
+pub use source::Source;
 pub use text::{decode, numbered_lines};
 
 /// The largest file that is read whole. Searching has no such limit.
@@ -21,6 +23,8 @@ pub struct Search {
     pub path: PathBuf,
     pub glob: Option<String>,
     pub limit: usize,
+    /// Says that one match for each file is enough. More may still come.
+    pub first_only: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -46,6 +50,11 @@ pub trait Files: Send + Sync {
     async fn find(&self, pattern: &str, folder: &Path, limit: usize) -> io::Result<Found<PathBuf>>;
 
     async fn search(&self, search: Search) -> io::Result<Found<Match>>;
+
+    /// Replaces or creates the file in one step, keeping its mode and owner.
+    async fn write(&self, _path: &Path, _bytes: Vec<u8>) -> io::Result<()> {
+        Err(io::Error::other("files on another machine cannot be written"))
+    }
 
     async fn read_text(&self, path: &Path) -> io::Result<String> {
         decode(&self.read(path).await?).ok_or_else(|| io::Error::other("it is a binary file"))

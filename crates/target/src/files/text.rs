@@ -15,7 +15,7 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
     Some(declared_encoding(bytes).unwrap_or(UTF_8).decode(bytes).0.into_owned())
 }
 
-fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+pub(super) fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
     let mut comments = bytes.split(|&byte| byte == b'\n').take(2).filter(|l| l.starts_with(b"#"));
     comments.find_map(|comment| {
         let comment = String::from_utf8_lossy(comment).to_ascii_lowercase();
