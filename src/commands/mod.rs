@@ -3,4 +3,5 @@
 pub mod console;
 pub mod core;
 pub mod exec;
+pub mod sessions;
 pub mod why;

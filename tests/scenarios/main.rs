@@ -1,4 +1,5 @@
 //! End-to-end scenarios: real Rubies and terminals, with only the model scripted.
 
 mod console;
+mod conversations;
 mod support;

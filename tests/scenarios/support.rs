@@ -40,6 +40,13 @@ pub fn evaluate(code: &str) -> Step {
     Step::call("evaluate_code", json!({"code": code}))
 }
 
+/// The id under which the first text that was cut from `shown` can be looked up.
+#[track_caller]
+pub fn cited_id(shown: &str) -> u64 {
+    let (_, rest) = shown.split_once("get_output, id ").expect("something was cut");
+    rest.split(' ').next().unwrap().parse().unwrap()
+}
+
 pub struct Scenario {
     pub project: Project,
     pub model: ScriptedModel,

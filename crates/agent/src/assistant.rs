@@ -8,9 +8,9 @@ use tokio_util::sync::CancellationToken;
 
 use crate::commands::Command;
 use crate::context::ProgramState;
-use crate::conversation::Conversation;
+use crate::conversation::{Conversation, Question};
 use crate::turn::{self, Ending, total_usage};
-use crate::{Event, Frontend, Services, SetupError, ToolContext};
+use crate::{Event, Frontend, Services, SetupError, ToolContext, sessions};
 
 const EXPLAIN_EXCEPTION: &str = include_str!("../prompts/explain_exception.md");
 const EXPLAIN_STOP: &str = include_str!("../prompts/explain_stop.md");
@@ -20,7 +20,7 @@ pub struct Assistant {
     services: Arc<Services>,
     pub(crate) conversation: Conversation,
     /// The state that the model last saw, so that the next question sends only what changed.
-    pub(crate) known_state: Option<ProgramState>,
+    known_state: Option<ProgramState>,
     /// Set by `qq /model`.
     pub(crate) chosen_model: Option<String>,
     pub(crate) spending: Vec<Spending>,
@@ -112,21 +112,36 @@ impl Assistant {
             return Ok(None);
         };
         context.model = Some(model.clone());
-        let message = format!("{}{question}", state.prompt(self.known_state.as_ref(), &context));
-        let outcome = turn::run(&context, &*model, &mut self.conversation, message).await;
-        if !matches!(outcome.ending, Ending::Failed(_)) || !outcome.usage.is_empty() {
+        self.catch_up(&context);
+        let question = Question {
+            message: format!("{}{question}", self.state_prompt(&state, &context)),
+            standalone: Some(format!("{}{question}", state.prompt(None, &context))),
+            text: question,
+        };
+        let outcome = turn::run(&context, &*model, &mut self.conversation, question).await;
+        if let Some(turn) = self.conversation.latest() {
+            let journal = &self.services.journal;
+            journal.answers.keep(turn.clone().redacted(context.gate()).digest(journal));
             self.known_state = Some(state);
         }
         self.account_for(model.info().id(), &outcome.usage, &context);
         match outcome.ending {
-            Ending::Answered(answer) => {
-                let entry = format!("{question}\n\n{}", context.gate().redact(&answer));
-                self.services.journal.answers.keep(entry);
-                Ok(Some(answer))
-            }
+            Ending::Answered(answer) => Ok(Some(answer)),
             Ending::Failed(error) => Err(error.into()),
             Ending::Unanswered | Ending::Interrupted => Ok(None),
         }
+    }
+
+    /// Opens the saved conversation that is named now, and forgets a state that the model has lost.
+    pub(crate) fn catch_up(&mut self, context: &ToolContext) {
+        sessions::follow(&mut self.conversation, context);
+        if std::mem::take(&mut self.conversation.lost_state) {
+            self.known_state = None;
+        }
+    }
+
+    pub(crate) fn state_prompt(&self, state: &ProgramState, context: &ToolContext) -> String {
+        state.prompt(self.known_state.as_ref(), context)
     }
 
     fn account_for(&mut self, model: String, calls: &[Usage], context: &ToolContext) {

@@ -1,10 +1,11 @@
 //! What `qq` does by itself, without asking a model.
 
-use girb_model::Message;
+use girb_model::{Message, Request};
 
 use crate::assistant::AskError;
 use crate::context::ProgramState;
 use crate::frontend::describe_usage;
+use crate::sessions::SessionCommand;
 use crate::{Assistant, Event, ToolContext, turn};
 
 const HELP: &str = "\
@@ -13,6 +14,7 @@ qq                Explain the last exception, or else the current stop
 qq /context       Show what the next question would send
 qq /usage         Show tokens and cost so far
 qq /model [NAME]  Show the model, or switch to another
+qq session status Show where this conversation is saved; also list, and clear
 Ctrl+C            Stop the assistant";
 
 #[derive(Debug, PartialEq, Eq)]
@@ -21,6 +23,7 @@ pub(crate) enum Command<'a> {
     Context,
     Usage,
     Model(Option<&'a str>),
+    Session(SessionCommand),
     Unknown(&'a str),
 }
 
@@ -35,6 +38,9 @@ impl<'a> Command<'a> {
             ["/usage"] => Some(Command::Usage),
             ["/model"] => Some(Command::Model(None)),
             ["/model", name] => Some(Command::Model(Some(name))),
+            ["session"] | ["session", "status"] => Some(Command::Session(SessionCommand::Status)),
+            ["session", "list"] => Some(Command::Session(SessionCommand::List)),
+            ["session", "clear"] => Some(Command::Session(SessionCommand::Clear)),
             [word] if word.strip_prefix('/').is_some_and(is_word) => Some(Command::Unknown(word)),
             _ => None,
         }
@@ -56,6 +62,7 @@ impl<'a> Command<'a> {
                 }
                 Event::Notice(format!("The model is {}.", model.info().id()))
             }
+            Command::Session(command) => command.run(&mut assistant.conversation, &context),
             Command::Unknown(word) => {
                 Event::Error(format!("there is no command {word}; qq /help lists them"))
             }
@@ -80,17 +87,21 @@ fn usage(assistant: &Assistant) -> Event {
     report("Used so far", &lines.collect::<Vec<_>>().join("\n"))
 }
 
-async fn show_context(assistant: &Assistant, mut context: ToolContext) -> Result<(), AskError> {
+async fn show_context(assistant: &mut Assistant, mut context: ToolContext) -> Result<(), AskError> {
     let state = ProgramState::gather(&context).await?;
     // Which tools are offered can depend on the model, but the rest is worth seeing without one.
     context.model = context.connect(assistant.chosen_model.as_deref()).await.ok();
+    assistant.catch_up(&context);
+    let model = context.model.as_ref().map(|model| model.info().clone()).unwrap_or_default();
+    assistant.conversation.hand_to(&model, &context);
     let show = |title: &str, body: &str| context.frontend.emit(report(title, body));
-    show("System prompt", &turn::system_prompt(&context));
-    let tools = context.services.toolbox.advertised(&context).into_iter();
+    let system = turn::system_prompt(&context);
+    show("System prompt", &system);
+    let specs = context.services.toolbox.advertised(&context);
     let tools =
-        tools.map(|tool| format!("{}: {} {}", tool.name, tool.description, tool.parameters));
+        specs.iter().map(|tool| format!("{}: {} {}", tool.name, tool.description, tool.parameters));
     show("Tools", &tools.collect::<Vec<_>>().join("\n"));
-    for message in assistant.conversation.messages() {
+    for message in &assistant.conversation.messages() {
         match message {
             Message::User { text, .. } => show("User", text),
             Message::Assistant(message) => {
@@ -103,7 +114,14 @@ async fn show_context(assistant: &Assistant, mut context: ToolContext) -> Result
             }),
         }
     }
-    show("With the next question", &state.prompt(assistant.known_state.as_ref(), &context));
+    let next = assistant.state_prompt(&state, &context);
+    show("With the next question", &next);
+    let frame = Request { system: &system, tools: &specs, ..Request::default() };
+    let room = assistant.conversation.room(&frame, &model, &context);
+    if assistant.conversation.history.size_with(next) > room {
+        let note = "This is over the budget. It will be shortened, and the state sent afresh.";
+        context.frontend.emit(Event::Notice(note.to_owned()));
+    }
     Ok(())
 }
 
@@ -115,6 +133,7 @@ mod tests {
     fn a_question_may_start_with_a_slash() {
         assert_eq!(Command::parse("/users returns 500, why?"), None);
         assert_eq!(Command::parse("/a+b/"), None);
+        assert_eq!(Command::parse("session clear fails, why?"), None);
         assert_eq!(Command::parse("/model  ollama/x"), Some(Command::Model(Some("ollama/x"))));
         assert_eq!(Command::parse("/modle"), Some(Command::Unknown("/modle")));
     }

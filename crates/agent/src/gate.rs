@@ -2,11 +2,12 @@
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use girb_model::Message;
 use girb_safety::{PatternError, Redactor};
 use girb_target::Target;
 use serde_json::{Value, json};
 
-use crate::journal::Journal;
+use crate::journal::{Journal, without_middle};
 use crate::settings::Settings;
 
 /// The most that one tool result may take, as JSON.
@@ -31,6 +32,19 @@ impl Gate {
         settings.redact.iter().try_for_each(|pattern| redactor.add_pattern(pattern))
     }
 
+    /// For a command that reads no settings.
+    pub fn learn_environment(&self) {
+        let mut redactor = self.redactor();
+        for (name, value) in std::env::vars_os() {
+            redactor.learn_named(&name.to_string_lossy(), &value.to_string_lossy());
+        }
+    }
+
+    /// Learns a file's private keys, so that any one line of them is recognised without its label.
+    pub fn learn_keys_in(&self, file: &str) {
+        self.redactor().learn_private_keys(file);
+    }
+
     /// Learns the secrets among the values that `target` has described. Call it before passing them.
     pub fn learn_from(&self, target: &Target) {
         let mut redactor = self.redactor();
@@ -44,7 +58,7 @@ impl Gate {
     }
 
     pub fn pass_text(&self, text: &str, limit: usize) -> String {
-        self.cut(self.redact(text), limit)
+        self.journal.cut(self.redact(text), limit)
     }
 
     /// Keeps the result's shape where it can, by cutting its longest strings.
@@ -57,18 +71,28 @@ impl Gate {
         let mut limits = limits.take_while(|limit| *limit >= SMALLEST_CUT);
         let Some(limit) = limits.find(|limit| size_when_cut(&result, *limit) <= RESULT_BYTES)
         else {
-            return json!({"result": self.cut(result.to_string(), RESULT_BYTES / 2 - 20)});
+            return json!({"result": self.journal.cut(result.to_string(), RESULT_BYTES / 2 - 20)});
         };
-        replace_strings(&mut result, &mut |text| self.cut(text, limit));
+        replace_strings(&mut result, &mut |text| self.journal.cut(text, limit));
         result
     }
 
-    fn cut(&self, text: String, limit: usize) -> String {
-        if text.len() <= limit {
-            return text;
+    /// For a message that is saved, or goes to another model than wrote it. Signatures stay exact.
+    pub fn pass_message(&self, message: &mut Message) {
+        let redactor = self.redactor();
+        match message {
+            Message::User { text, .. } => *text = redactor.redact(text),
+            Message::Tool { results } => {
+                results.iter_mut().for_each(|result| redactor.redact_json(&mut result.content));
+            }
+            Message::Assistant(message) => {
+                message.text = redactor.redact(&message.text);
+                message.calls.iter_mut().for_each(|call| redactor.redact_json(&mut call.arguments));
+                let replay = message.replay.take();
+                message.replay =
+                    replay.and_then(|it| it.edited(&|part| redactor.redact_json(part)));
+            }
         }
-        let number = self.journal.outputs.keep(text.clone());
-        without_middle(&text, limit, number)
     }
 
     fn redactor(&self) -> MutexGuard<'_, Redactor> {
@@ -84,25 +108,10 @@ fn last_name_in(expression: &str) -> &str {
     last.filter(|_| !is_phrase).unwrap_or(expression)
 }
 
-fn without_middle(text: &str, limit: usize, number: usize) -> String {
-    if text.len() <= limit {
-        return text.to_owned();
-    }
-    let note = format!(
-        "\n[… cut from {} bytes; get_session_history has it: action get_output, id {number} …]\n",
-        text.len()
-    );
-    let kept = limit.saturating_sub(note.len());
-    let head = &text[..text.floor_char_boundary(kept * 2 / 3)];
-    let tail = &text[text.ceil_char_boundary(text.len() - kept / 3)..];
-    format!("{head}{note}{tail}")
-}
-
 fn size_when_cut(result: &Value, limit: usize) -> usize {
     let mut trial = result.clone();
-    replace_strings(&mut trial, &mut |text| without_middle(&text, limit, usize::MAX));
-    // The real cut has a shorter number, and so room for a few more characters to escape.
-    trial.to_string().len() + 200
+    replace_strings(&mut trial, &mut |text| without_middle(&text, limit, Journal::LARGEST_ID));
+    trial.to_string().len()
 }
 
 fn replace_strings(value: &mut Value, replace: &mut impl FnMut(String) -> String) {
@@ -130,8 +139,8 @@ mod tests {
         assert!(result.to_string().len() <= RESULT_BYTES);
         assert_eq!(result["result"], "42");
         let shown = result["output"].as_str().unwrap();
-        assert!(shown.starts_with("start") && shown.ends_with("end") && shown.contains("id 1 "));
-        assert_eq!(gate.journal.outputs.get(1), Some(output));
+        assert!(shown.starts_with("start") && shown.ends_with("end"));
+        assert!(gate.journal.cited_in(shown, usize::MAX).into_values().eq([output]));
     }
 
     #[test]

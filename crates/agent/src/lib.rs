@@ -13,6 +13,7 @@ pub mod guard;
 pub mod journal;
 mod ruby_provider;
 mod services;
+pub mod sessions;
 pub mod settings;
 pub mod store;
 pub mod tools;

@@ -3,10 +3,10 @@
 use std::sync::Mutex;
 
 use girb_model::{
-    Finish, Message, ModelError, Progress, Provider, Reply, Request, ToolSpec, Usage,
+    ErrorKind, Finish, Message, ModelError, Progress, Provider, Reply, Request, ToolSpec, Usage,
 };
 
-use crate::conversation::Conversation;
+use crate::conversation::{Conversation, NO_ANSWER, Question};
 use crate::{CallSummary, Event, ToolContext};
 
 const SYSTEM_PROMPT: &str = include_str!("../prompts/system.md");
@@ -57,9 +57,9 @@ pub async fn run(
     context: &ToolContext,
     model: &dyn Provider,
     conversation: &mut Conversation,
-    question: String,
+    question: impl Into<Question>,
 ) -> Outcome {
-    conversation.push(Message::user(question));
+    conversation.begin(question.into(), model.info(), context);
     let mut turn = Turn {
         context,
         model,
@@ -108,9 +108,12 @@ impl Turn<'_> {
                 self.conversation.push(Message::Assistant(message));
             }
             if !calls.is_empty() {
+                // A call may end the process.
+                self.conversation.save(self.context);
                 let toolbox = &self.context.services.toolbox;
                 let (results, summaries) = toolbox.call_all(&calls, self.context).await;
                 self.conversation.push(Message::Tool { results });
+                self.conversation.save(self.context);
                 self.findings.extend(summaries.into_iter().filter(|summary| !summary.failed));
                 if self.context.cancel.is_cancelled() {
                     return Ending::Interrupted;
@@ -126,16 +129,37 @@ impl Turn<'_> {
         Ending::Unanswered
     }
 
+    /// Compacts first if the conversation is over its budget, and again if the provider finds it too long.
     async fn call_model(&mut self, forbid_tool_calls: bool) -> Result<Reply, Ending> {
-        let context = self.context;
+        let (context, model) = (self.context, self.model);
+        let system = self.system.clone();
         let tools: Vec<ToolSpec> = context.services.toolbox.advertised(context);
-        let request = Request {
-            system: &self.system,
-            messages: self.conversation.messages(),
-            tools: &tools,
-            forbid_tool_calls,
-            ..Request::default()
-        };
+        let frame =
+            Request { system: &system, tools: &tools, forbid_tool_calls, ..Request::default() };
+        let mut is_retry = false;
+        loop {
+            let room = self.conversation.room(&frame, model.info(), context);
+            if is_retry || self.conversation.history.size() > room {
+                let compaction = self.conversation.compact(room, model, context);
+                let usage = context.cancel.run_until_cancelled(compaction).await;
+                self.usage.extend(usage.ok_or(Ending::Interrupted)?);
+            }
+            let messages = self.conversation.messages();
+            match self.send(Request { messages: &messages, ..frame }).await {
+                Err(Ending::Failed(error)) if error.kind == ErrorKind::ContextOverflow => {
+                    let can_shrink = self.conversation.lower_ceiling(model.info());
+                    if is_retry && !can_shrink {
+                        return Err(Ending::Failed(error));
+                    }
+                    is_retry = true;
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+
+    async fn send(&mut self, request: Request<'_>) -> Result<Reply, Ending> {
+        let context = self.context;
         context.diagnose(|| {
             format!(
                 "request to {} with {} messages",
@@ -181,11 +205,14 @@ impl Turn<'_> {
 
     fn close(&mut self, ending: &Ending) {
         let note = match ending {
-            Ending::Answered(_) => return,
+            Ending::Answered(answer) => {
+                self.conversation.conclude(answer.clone());
+                return self.conversation.save(self.context);
+            }
             Ending::Failed(_) if self.usage.is_empty() => {
                 return self.conversation.withdraw_question();
             }
-            Ending::Failed(_) | Ending::Unanswered => "(This question got no answer.)",
+            Ending::Failed(_) | Ending::Unanswered => NO_ANSWER,
             Ending::Interrupted => {
                 let findings = std::mem::take(&mut self.findings);
                 self.context.frontend.emit(Event::Interrupted { findings });
@@ -194,6 +221,7 @@ impl Turn<'_> {
         };
         let streamed = self.streamed.get_mut().expect("not poisoned");
         self.conversation.close_turn(format!("{streamed}\n{note}").trim_start().to_owned());
+        self.conversation.save(self.context);
     }
 
     fn warn(&self, message: String) {

@@ -7,8 +7,12 @@ use rig_core::message::{
     ToolResultContent, UserContent,
 };
 use serde::Deserialize;
+use serde_json::Value;
 
-use crate::{AssistantMessage, Image, Message, ToolResult};
+use crate::{AssistantMessage, Image, Message, Replay, ToolResult};
+
+/// Parts of the names of fields that only the provider can read.
+const SEALED_FIELDS: [&str; 3] = ["ignature", "encrypted", "fingerprint"];
 
 /// Only turns made by `replaying_model` keep their thinking and signatures.
 pub fn convert(
@@ -60,6 +64,51 @@ fn replay(message: &AssistantMessage, model: &str) -> Option<rig::AssistantMessa
     let ids = turn.tool_calls().map(|call| call.id.wire());
     let same_calls = ids.eq(message.calls.iter().map(|call| call.id.as_str()));
     (same_calls && text_of(&turn.content) == message.text).then_some(turn)
+}
+
+impl Replay {
+    /// Applies `edit` to whatever can be read, and to no signature.
+    ///
+    /// `None` if that changes the model's thinking, as its signature would no longer match.
+    pub fn edited(mut self, edit: &dyn Fn(&mut Value)) -> Option<Replay> {
+        for block in self.data.get_mut("content")?.as_array_mut()? {
+            let before = block.clone();
+            edit_readable(block, edit);
+            if block["type"] == "reasoning" && *block != before {
+                return None;
+            }
+        }
+        Some(self)
+    }
+}
+
+fn edit_readable(value: &mut Value, edit: &dyn Fn(&mut Value)) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| edit_readable(item, edit)),
+        Value::Object(fields) => {
+            for (name, field) in fields {
+                match name.as_str() {
+                    "arguments" | "args" | "input" => edit_arguments(field, edit),
+                    "id" | "call_id" | "data" => {}
+                    _ if SEALED_FIELDS.iter().any(|part| name.contains(part)) => {}
+                    _ => edit_readable(field, edit),
+                }
+            }
+        }
+        _ => edit(value),
+    }
+}
+
+/// Some providers send them as JSON inside a string.
+fn edit_arguments(arguments: &mut Value, edit: &dyn Fn(&mut Value)) {
+    let Some(parsed) = arguments.as_str().and_then(|text| text.parse::<Value>().ok()) else {
+        return edit(arguments);
+    };
+    let mut edited = parsed.clone();
+    edit(&mut edited);
+    if edited != parsed {
+        *arguments = edited.to_string().into();
+    }
 }
 
 fn rebuild(message: &AssistantMessage) -> Result<rig::AssistantMessage, String> {

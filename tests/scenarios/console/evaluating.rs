@@ -72,7 +72,7 @@ fn captures_output_and_gives_no_input() {
 
         let page = console.call(
             "get_session_history",
-            json!({"action": "get_output", "id": 1, "offset": 30_000}),
+            json!({"action": "get_output", "id": cited_id(output), "offset": 30_000}),
         );
         assert_contains!(page["text"], "bytes were not kept");
         assert_contains!(console.run("puts 'visible'.upcase"), "VISIBLE");

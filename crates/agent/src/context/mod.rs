@@ -91,6 +91,13 @@ pub fn marked_as_data(text: &str) -> String {
     format!("<{TAG}>\n{safe}\n</{TAG}>")
 }
 
+/// The data that a message starts with, out of its tag, and the rest of the message.
+pub fn split_data(message: &str) -> (Option<&str>, &str) {
+    let inside = message.strip_prefix(&format!("<{TAG}>\n"));
+    let parts = inside.and_then(|inside| inside.split_once(&format!("\n</{TAG}>")));
+    parts.map_or((None, message), |(data, rest)| (Some(data), rest))
+}
+
 async fn sections_of(snapshot: &Snapshot, context: &ToolContext) -> Vec<Section> {
     let project = &context.project;
     let process =

@@ -68,7 +68,7 @@ impl Tool for GetSessionHistory {
         let text = match arguments.action {
             Lookup::GetOutput => shelved(&journal.outputs, arguments.id)?,
             Lookup::GetAiDetail => shelved(&journal.answers, arguments.id)?,
-            Lookup::ListAiConversations => latest(journal.answers.headings()),
+            Lookup::ListAiConversations => listed(&journal.answers.headings()),
             _ => {
                 let inputs = context.target()?.request(ListInputs {}).await?;
                 let wanted = inputs.into_iter().filter(|input| arguments.wants(input));
@@ -104,8 +104,11 @@ fn shelved(shelf: &Shelf, id: Option<u64>) -> Result<String, ToolError> {
 }
 
 fn latest(entries: Vec<(usize, String)>) -> String {
-    let recent = &entries[entries.len().saturating_sub(MAX_LISTED)..];
-    recent.iter().map(|(number, text)| format!("[{number}] {text}\n")).collect()
+    listed(&entries[entries.len().saturating_sub(MAX_LISTED)..])
+}
+
+fn listed(entries: &[(usize, String)]) -> String {
+    entries.iter().map(|(number, text)| format!("[{number}] {text}\n")).collect()
 }
 
 fn page(text: &str, offset: usize) -> Value {

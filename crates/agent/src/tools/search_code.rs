@@ -44,6 +44,12 @@ impl Tool for SearchCode {
         };
         let found = context.files().search(search).await;
         let found = found.map_err(|error| paths::failure(&path, &error, context))?;
+        let mut paths: Vec<_> = found.items.iter().map(|found| &found.path).collect();
+        paths.dedup();
+        for path in paths {
+            let text = context.files().read_text(path).await;
+            context.gate().learn_keys_in(&text.unwrap_or_default());
+        }
         let lines = found.items.iter().map(|found| {
             format!(
                 "{}:{}: {}",

@@ -37,6 +37,9 @@ const LEAD_INS: [&str; 4] =
     ["Bearer ", "hooks.slack.com/services/", "discord.com/api/webhooks/", "api.telegram.org/bot"];
 
 const KEY_LABELS: [&str; 2] = ["PRIVATE KEY-----", "PRIVATE KEY BLOCK-----"];
+/// PEM's and OpenSSH's.
+const KEY_LINE_WIDTHS: [usize; 2] = [64, 70];
+const MAX_BLOCK_BYTES: usize = 4096;
 const MIN_KEY_LINE: usize = 20;
 /// What may come between two lines of a key: escapes, indentation, line numbers. Headers come before the first.
 const MAX_LINE_GAP: usize = 64;
@@ -59,12 +62,38 @@ pub(super) fn find(text: &str, spans: &mut Vec<Span>) {
     }
     spans
         .extend(text.match_indices("://").filter_map(|(index, _)| url_credential(text, index + 3)));
-    for label in KEY_LABELS {
-        spans.extend(
-            text.match_indices(label)
-                .filter_map(|(index, _)| private_key(text, index..index + label.len())),
-        );
-    }
+    spans.extend(private_keys(text));
+    spans.extend(unlabelled_key_lines(text));
+}
+
+fn private_keys(text: &str) -> impl Iterator<Item = Span> {
+    let labels = KEY_LABELS.iter().flat_map(|label| text.match_indices(label));
+    labels.filter_map(|(index, label)| private_key(text, index..index + label.len()))
+}
+
+/// Each line of each private key in `text`.
+pub(super) fn key_lines(text: &str) -> impl Iterator<Item = &str> {
+    private_keys(text).flat_map(|key| base64_runs(text, key)).map(|line| &text[line])
+}
+
+/// Lines from the middle of a key are known only by their width, and by being random.
+fn unlabelled_key_lines(text: &str) -> impl Iterator<Item = Span> {
+    base64_runs(text, 0..text.len()).into_iter().filter(|run| {
+        let line = &text[run.clone()];
+        let share = |is_kind: fn(&u8) -> bool| line.bytes().filter(is_kind).count();
+        // A path or a name of this length has far fewer capitals.
+        KEY_LINE_WIDTHS.contains(&line.len())
+            && share(u8::is_ascii_uppercase) >= line.len() / 5
+            && share(u8::is_ascii_lowercase) >= line.len() / 8
+            && share(u8::is_ascii_digit) >= 2
+            && !is_in_public_block(text, run.start)
+    })
+}
+
+fn is_in_public_block(text: &str, index: usize) -> bool {
+    let before = &text[text.ceil_char_boundary(index.saturating_sub(MAX_BLOCK_BYTES))..index];
+    let label = before.rsplit("-----").nth(1).unwrap_or_default();
+    label.starts_with("BEGIN ") && !label.contains("PRIVATE")
 }
 
 /// What follows each `prefix` that starts a word. No byte is scanned twice.

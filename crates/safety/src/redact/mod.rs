@@ -69,6 +69,12 @@ impl Redactor {
         for span in spans {
             self.learned.notice(&value[span]);
         }
+        self.learn_private_keys(value);
+    }
+
+    /// Remembers each line of the private keys in `text`.
+    pub fn learn_private_keys(&mut self, text: &str) {
+        formats::key_lines(text).for_each(|line| self.learned.notice(line));
     }
 
     /// `text` with each secret replaced by `[redacted: N chars]`. Redacting the result again changes nothing.

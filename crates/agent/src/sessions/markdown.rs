@@ -1,0 +1,70 @@
+//! A saved conversation as Markdown, to paste into a pull request or an issue.
+
+use girb_model::{ToolCall, ToolResult};
+use serde_json::Value;
+
+use super::SavedConversation;
+use crate::conversation::{Exchange, NO_ANSWER};
+use crate::gate::Gate;
+use crate::journal::Journal;
+use crate::tools::count;
+
+const MAX_RESULT_LINES: usize = 20;
+const MAX_LINE_CHARACTERS: usize = 200;
+
+impl SavedConversation {
+    pub fn to_markdown(&self, id: &str, gate: &Gate) -> String {
+        let journal = Journal::default();
+        let turns = self.turns.iter().map(|turn| section(&turn.restore(gate, &journal)));
+        format!("# {id}\n{}", turns.collect::<String>())
+    }
+}
+
+fn section(turn: &Exchange) -> String {
+    let (heading, more) = turn.question.split_once('\n').unwrap_or((&turn.question, ""));
+    let mut parts = vec![format!("## {heading}")];
+    parts.extend((!more.trim().is_empty()).then(|| fenced(more)));
+    parts.push(turn.answer.as_deref().unwrap_or(NO_ANSWER).to_owned());
+    let calls: Vec<String> = turn.calls().map(|(call, result)| step(call, result)).collect();
+    if !calls.is_empty() {
+        let title = count(calls.len(), "step", "steps");
+        let steps = calls.join("\n\n");
+        parts.push(format!("<details><summary>{title}</summary>\n\n{steps}\n\n</details>"));
+    }
+    let facts = [&*turn.asked_at, &*turn.model].into_iter().filter(|fact| !fact.is_empty());
+    parts.push(format!("<sub>{}</sub>", facts.collect::<Vec<_>>().join(" · ")));
+    format!("\n{}\n", parts.join("\n\n"))
+}
+
+fn step(call: &ToolCall, result: &ToolResult) -> String {
+    let text = format!("{}\n→ {}", fields(&call.arguments), excerpt(&fields(&result.content)));
+    format!("`{}`\n\n{}", call.name, fenced(text.trim_start()))
+}
+
+/// One field to a line, with strings as they read and not as JSON escapes them.
+fn fields(value: &Value) -> String {
+    let Value::Object(fields) = value else { return value.to_string() };
+    let lines = fields.iter().map(|(name, value)| match value.as_str().map(str::trim_end) {
+        Some(text) if text.contains('\n') => format!("{name}:\n{text}"),
+        Some(text) => format!("{name}: {text}"),
+        None => format!("{name}: {value}"),
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+fn excerpt(text: &str) -> String {
+    let shown = text.lines().take(MAX_RESULT_LINES).map(|line| {
+        let end = line.char_indices().nth(MAX_LINE_CHARACTERS);
+        end.map_or_else(|| line.to_owned(), |(end, _)| format!("{}…", &line[..end]))
+    });
+    let left_out = text.lines().count().saturating_sub(MAX_RESULT_LINES);
+    let note = (left_out > 0).then(|| format!("… {}", count(left_out, "more line", "more lines")));
+    shown.chain(note).collect::<Vec<_>>().join("\n  ")
+}
+
+/// The fence is longer than any run of backticks inside it.
+fn fenced(text: &str) -> String {
+    let longest = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat((longest + 1).max(3));
+    format!("{fence}\n{}\n{fence}", text.trim_end())
+}

@@ -1,0 +1,52 @@
+//! `girb sessions`: the conversations saved in this project.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Context, ensure};
+use girb_agent::gate::Gate;
+use girb_agent::sessions::{SavedConversation, listing};
+use girb_agent::store::Store;
+use girb_target::project::root_of;
+use girb_terminal::visible;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// List them, the latest first (the default)
+    List,
+    /// Print one as Markdown
+    Show { id: String },
+    /// Delete one
+    Delete { id: String },
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let root = root_of(&std::env::current_dir()?);
+    let store = Store::<SavedConversation>::in_project(&root);
+    // The girb gem's files have never been redacted.
+    let gate = Gate::new(Arc::default());
+    gate.learn_environment();
+    let missing = |id: &str| format!("nothing is saved as {id:?}; `girb sessions` lists what is");
+    let text = match args.action.unwrap_or(Action::List) {
+        Action::List => match listing(&root, &gate)?.join("\n") {
+            lines if lines.is_empty() => format!("Nothing is saved in {}.", root.display()),
+            lines => lines,
+        },
+        Action::Show { id } => store.read(&id)?.context(missing(&id))?.to_markdown(&id, &gate),
+        Action::Delete { id } => {
+            ensure!(store.delete(&id)?, missing(&id));
+            format!("Deleted {id}.")
+        }
+    };
+    match writeln!(io::stdout(), "{}", visible(text.trim_end())) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(ExitCode::SUCCESS),
+    }
+}

@@ -1,0 +1,1 @@
+//! Saved and long conversations, and what they must not leak.
