@@ -29,6 +29,8 @@ enum Command {
     Why(commands::why::Args),
     /// Run a command with girb loaded, so that `qq` works at its consoles and breakpoints
     Exec(commands::exec::Args),
+    /// Serve girb's tools to coding agents over the Model Context Protocol
+    Mcp(commands::mcp::Args),
     /// List, show or delete the conversations saved in this project
     Sessions(commands::sessions::Args),
     #[command(hide = true)]
@@ -41,6 +43,7 @@ fn main() -> ExitCode {
         None => commands::console::run(cli.console),
         Some(Command::Why(args)) => commands::why::run(args),
         Some(Command::Exec(args)) => commands::exec::run(args),
+        Some(Command::Mcp(args)) => commands::mcp::run(args),
         Some(Command::Sessions(args)) => commands::sessions::run(args),
         Some(Command::Core(args)) => commands::core::run(args),
     };

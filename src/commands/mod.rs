@@ -3,5 +3,6 @@
 pub mod console;
 pub mod core;
 pub mod exec;
+pub mod mcp;
 pub mod sessions;
 pub mod why;

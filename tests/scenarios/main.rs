@@ -2,4 +2,5 @@
 
 mod console;
 mod conversations;
+mod mcp;
 mod support;

@@ -1,11 +1,13 @@
 //! Real Rubies, scratch projects and terminals for tests and benchmarks.
 
+mod mcp;
 mod process;
 mod project;
 mod rails;
 mod ruby;
 mod terminal;
 
+pub use mcp::McpClient;
 pub use process::{cores_of, wait_until};
 pub use project::Project;
 pub use rails::Rails;

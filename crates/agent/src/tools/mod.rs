@@ -9,6 +9,7 @@ mod get_source;
 mod inspect_object;
 mod legacy;
 mod list_methods;
+mod listmodels;
 pub mod paths;
 mod read_file;
 pub mod ruby;
@@ -21,7 +22,7 @@ mod writing;
 use std::sync::Arc;
 
 pub use tool::{AnyTool, Effect, Offer, Tool, ToolError, count};
-pub use toolbox::Toolbox;
+pub use toolbox::{ListedTool, Toolbox};
 
 fn built_in() -> Vec<Arc<dyn AnyTool>> {
     vec![
@@ -36,6 +37,7 @@ fn built_in() -> Vec<Arc<dyn AnyTool>> {
         Arc::new(writing::WriteFile),
         Arc::new(get_session_history::GetSessionHistory),
         Arc::new(web_search::WebSearch),
+        Arc::new(listmodels::ListModels),
         Arc::new(legacy::ContinueAnalysis),
         Arc::new(legacy::GetCurrentDirectory),
     ]

@@ -6,6 +6,7 @@ use futures::future::join_all;
 use girb_model::{ToolCall, ToolResult, ToolSpec};
 use girb_protocol::extensions::CustomTool;
 use serde_json::Value;
+use tokio::sync::watch;
 
 use super::custom::RubyTool;
 use super::tool::field;
@@ -15,11 +16,27 @@ use crate::{CallSummary, Event, ToolContext};
 pub struct Toolbox {
     built_in: Vec<Arc<dyn AnyTool>>,
     custom: RwLock<Vec<Arc<dyn AnyTool>>>,
+    changes: watch::Sender<()>,
+}
+
+/// A tool as an MCP client is told of it.
+pub struct ListedTool {
+    pub spec: ToolSpec,
+    pub effect: Effect,
 }
 
 impl Toolbox {
     pub fn built_in() -> Toolbox {
-        Toolbox { built_in: super::built_in(), custom: RwLock::default() }
+        Toolbox {
+            built_in: super::built_in(),
+            custom: RwLock::default(),
+            changes: watch::Sender::default(),
+        }
+    }
+
+    /// Fires when other tools may be on offer than before.
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.changes.subscribe()
     }
 
     pub fn set_custom(&self, tools: Vec<CustomTool>) {
@@ -38,6 +55,11 @@ impl Toolbox {
     pub fn advertised(&self, context: &ToolContext) -> Vec<ToolSpec> {
         let tools = self.all().into_iter().filter(|tool| tool.offer(context) == Offer::Advertised);
         tools.map(|tool| tool.spec()).collect()
+    }
+
+    pub async fn listed_for_client(&self, context: &ToolContext) -> Vec<ListedTool> {
+        let tools = self.all().into_iter().filter(|tool| tool.offer(context) == Offer::Advertised);
+        tools.map(|tool| ListedTool { spec: tool.spec(), effect: tool.effect() }).collect()
     }
 
     /// Gives every call its result, in order. Neighbouring calls that only read run at once.

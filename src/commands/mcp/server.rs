@@ -1,0 +1,168 @@
+//! Answers a client's requests from the toolbox.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
+use futures::FutureExt;
+use girb_agent::guard::Guard;
+use girb_agent::settings::Confirm;
+use girb_agent::tools::{Effect, ListedTool};
+use girb_agent::{Services, ToolContext};
+use girb_model::ToolCall;
+use girb_target::host;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, SubscriptionFilter,
+    Tool, ToolAnnotations,
+};
+use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde_json::{Value, json};
+use tokio::sync::{OnceCell, watch};
+use tokio_util::sync::CancellationToken;
+
+use super::progress::Reporter;
+
+const INSTRUCTIONS: &str = include_str!("instructions.md");
+
+/// Every client of one server shares its targets and its script variables.
+#[derive(Clone)]
+pub struct Server {
+    read_only: bool,
+    /// Made at the first need, so that `initialize` waits for no `.girbrc`.
+    base: Arc<OnceCell<ToolContext>>,
+    tool_changes: watch::Sender<()>,
+    closing: CancellationToken,
+}
+
+impl Server {
+    pub fn new(read_only: bool) -> Server {
+        Server {
+            read_only,
+            base: Arc::default(),
+            tool_changes: watch::Sender::default(),
+            closing: CancellationToken::new(),
+        }
+    }
+
+    /// Ends the calls in progress.
+    pub async fn close(&self) {
+        self.closing.cancel();
+        tokio::task::yield_now().await;
+    }
+
+    /// A failure is not kept, so a mended `.girbrc` takes effect at the next call.
+    async fn base(&self) -> Result<&ToolContext, String> {
+        let open = || async {
+            let host = host::start_if_needed(&std::env::current_dir()?)?;
+            let reporter = Arc::new(Reporter::default());
+            let services = Services::for_client(host);
+            let mut context = services.open(None, reporter, self.closing.clone()).await?;
+            let read_only = self.read_only || context.settings.confirm == Some(Confirm::Always);
+            context.guard =
+                Guard::new(if read_only { Confirm::Risky } else { Confirm::Never }).into();
+            let (mut changes, clients) = (services.toolbox.changes(), self.tool_changes.clone());
+            tokio::spawn(async move {
+                while changes.changed().await.is_ok() {
+                    clients.send_replace(());
+                }
+            });
+            anyhow::Ok(context)
+        };
+        let base = self.base.get_or_try_init(open).await;
+        base.map_err(|error| format!("girb's settings could not be read: {error:#}"))
+    }
+
+    async fn call(
+        &self,
+        params: CallToolRequestParams,
+        request: &RequestContext<RoleServer>,
+    ) -> Result<Value, Value> {
+        let mut context = self.base().await.map_err(|error| json!({"error": error}))?.clone();
+        let reporter = Arc::new(Reporter::default());
+        (context.frontend, context.cancel) = (reporter.clone(), request.ct.clone());
+        let call = ToolCall {
+            id: request.id.to_string(),
+            name: params.name.into_owned(),
+            arguments: params.arguments.unwrap_or_default().into(),
+            metadata: None,
+        };
+        let run = AssertUnwindSafe(context.services.toolbox.call(&call, &context)).catch_unwind();
+        let (result, _) = tokio::select! {
+            outcome = run => outcome.map_err(|_| {
+                json!({"error": "girb failed in this call. Its standard error says where."})
+            })?,
+            () = self.closing.cancelled() => return Err(json!({"error": "The server is ending."})),
+            never = reporter.report(request) => match never {},
+        };
+        if result.is_error { Err(result.content) } else { Ok(result.content) }
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        let capabilities = ServerCapabilities::builder().enable_tools().enable_tool_list_changed();
+        ServerConfig::new(capabilities.build())
+            .with_server_info(Implementation::new("girb", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS.trim_end())
+    }
+
+    async fn list_tools(
+        &self,
+        _page: Option<PaginatedRequestParams>,
+        _request: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let context = self.base().await.map_err(|error| ErrorData::internal_error(error, None))?;
+        let tools = context.services.toolbox.listed_for_client(context).await;
+        Ok(ListToolsResult::with_all_items(tools.into_iter().map(declaration).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        params: CallToolRequestParams,
+        request: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let text = |content: Value| vec![ContentBlock::text(content.to_string())];
+        let result = match self.call(params, &request).await {
+            Ok(content) => CallToolResult::success(text(content)),
+            Err(content) => CallToolResult::error(text(content)),
+        };
+        Ok(result.into())
+    }
+
+    /// Before protocol 2026-07-28, a client hears of new tools without asking.
+    async fn on_initialized(&self, notification: NotificationContext<RoleServer>) {
+        let mut changes = self.tool_changes.subscribe();
+        tokio::spawn(async move {
+            let peer = notification.peer;
+            while changes.changed().await.is_ok() && peer.notify_tool_list_changed().await.is_ok() {
+            }
+        });
+    }
+
+    fn accepted_subscription_filter(
+        &self,
+        asked: &SubscriptionFilter,
+    ) -> Option<SubscriptionFilter> {
+        Some(asked.clone())
+    }
+
+    async fn listen(&self, subscription: SubscriptionContext) -> Result<(), ErrorData> {
+        let mut changes = self.tool_changes.subscribe();
+        loop {
+            tokio::select! {
+                () = subscription.cancelled() => return Ok(()),
+                _ = changes.changed() => drop(subscription.sink().notify_tool_list_changed().await),
+            }
+        }
+    }
+}
+
+fn declaration(ListedTool { spec, effect }: ListedTool) -> Tool {
+    let annotations = match effect {
+        Effect::Recalls | Effect::Reads => ToolAnnotations::new().read_only(true),
+        Effect::Acts => ToolAnnotations::new().read_only(false).destructive(true),
+    };
+    let schema = spec.parameters.as_object().cloned().unwrap_or_default();
+    Tool::new(spec.name, spec.description, schema).with_annotations(annotations)
+}

@@ -1,0 +1,125 @@
+//! One JSON-RPC message a line. rmcp's own transport leaves a malformed line unanswered.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::os::fd::AsFd;
+use std::sync::Arc;
+
+use nix::unistd::{dup2_stdin, dup2_stdout};
+use rmcp::model::{ClientJsonRpcMessage, ErrorCode, ServerJsonRpcMessage};
+use rmcp::service::ServerInitializeError;
+use rmcp::transport::Transport;
+use rmcp::{RoleServer, ServiceExt};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tokio::io::AsyncWriteExt;
+use tokio::runtime::Handle;
+use tokio::sync::{Mutex, mpsc};
+
+use super::server::Server;
+
+const MAX_LINE_BYTES: u64 = 16 << 20;
+
+pub async fn serve(server: Server) -> anyhow::Result<()> {
+    let (input, output) = take_streams()?;
+    let output = Output(Arc::new(Mutex::new(output.into())));
+    let (sender, messages) = mpsc::unbounded_channel();
+    let (errors, runtime) = (output.clone(), Handle::current());
+    std::thread::spawn(move || {
+        let mut input = BufReader::new(input);
+        while let Ok(Some(line)) = read_line(&mut input) {
+            match parse(&line) {
+                Ok(Some(message)) => drop(sender.send(message)),
+                Ok(None) => {}
+                Err(reply) => drop(runtime.block_on(errors.clone().send(reply))),
+            }
+        }
+    });
+    match server.serve(Lines { messages, output }).await {
+        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+        running => Ok(running?.waiting().await.map(drop)?),
+    }
+}
+
+/// Moves the client's streams to descriptors that no child inherits, so that nothing else can
+/// read from them or write to them.
+fn take_streams() -> io::Result<(File, File)> {
+    let input = io::stdin().as_fd().try_clone_to_owned()?;
+    let output = io::stdout().as_fd().try_clone_to_owned()?;
+    dup2_stdin(File::open("/dev/null")?)?;
+    dup2_stdout(io::stderr())?;
+    Ok((input.into(), output.into()))
+}
+
+/// Of a line that is too long, only the start is kept. `None` at the end of the input.
+fn read_line(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
+    let mut line = Vec::new();
+    let length = input.take(MAX_LINE_BYTES).read_until(b'\n', &mut line)?;
+    if length > 0 && !line.ends_with(b"\n") {
+        input.skip_until(b'\n')?;
+    }
+    Ok((length > 0).then_some(line))
+}
+
+/// An error is the reply to send.
+fn parse(line: &[u8]) -> Result<Option<ClientJsonRpcMessage>, Value> {
+    let reply = |id: &Value, code: ErrorCode, message: String| json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}});
+    if line.trim_ascii().is_empty() {
+        return Ok(None);
+    }
+    let value: Value = serde_json::from_slice(line).map_err(|error| {
+        let limit = MAX_LINE_BYTES >> 20;
+        let advice = format!("Send each message as one line of JSON, of at most {limit} MiB.");
+        reply(&Value::Null, ErrorCode::PARSE_ERROR, format!("Not JSON: {error}. {advice}"))
+    })?;
+    let is_notification = value["method"].is_string() && value.get("id").is_none();
+    let is_response = value.get("result").or(value.get("error")).is_some();
+    match ClientJsonRpcMessage::deserialize(&value) {
+        // girb asks nothing of a client, and neither kind may be answered.
+        _ if is_response => Ok(None),
+        Err(_) if is_notification => Ok(None),
+        Ok(message) => Ok(Some(message)),
+        Err(_) => {
+            let id = Some(&value["id"]).filter(|id| id.is_string() || id.is_number());
+            let message = r#"Not a JSON-RPC request. Send one object with "jsonrpc": "2.0", an id, a method and an object of params."#;
+            Err(reply(id.unwrap_or(&Value::Null), ErrorCode::INVALID_REQUEST, message.into()))
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Output(Arc<Mutex<tokio::fs::File>>);
+
+impl Output {
+    async fn send(self, message: impl Serialize) -> io::Result<()> {
+        let mut line = serde_json::to_vec(&message)?;
+        line.push(b'\n');
+        let mut output = self.0.lock().await;
+        output.write_all(&line).await?;
+        output.flush().await
+    }
+}
+
+struct Lines {
+    messages: mpsc::UnboundedReceiver<ClientJsonRpcMessage>,
+    output: Output,
+}
+
+impl Transport<RoleServer> for Lines {
+    type Error = io::Error;
+
+    fn send(
+        &mut self,
+        message: ServerJsonRpcMessage,
+    ) -> impl Future<Output = io::Result<()>> + Send + 'static {
+        self.output.clone().send(message)
+    }
+
+    async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
+        self.messages.recv().await
+    }
+
+    async fn close(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
