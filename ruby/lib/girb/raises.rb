@@ -9,6 +9,8 @@ module Girb
     RING_SIZE = 64
     # Only so many raises of one input get a closer look, so that raise-heavy code stays fast.
     CLOSER_LOOKS = 24
+    # Taking a binding costs as much as the raise, so a line that has raised this often is passed over.
+    HOT_LINE_RAISES = 1000
     # How many returns to wait through for the project's frame, in case a library rescued the exception.
     MAX_RETURNS = 500
     MAX_LOCALS = 100
@@ -65,7 +67,10 @@ module Girb
     end
 
     def watch(&evaluation)
+      raises_by_line = Hash.new(0)
       trace = TracePoint.new(:raise) do |event|
+        next if (raises_by_line[event.lineno] += 1) > HOT_LINE_RAISES
+
         slot = (@count += 1) & (RING_SIZE - 1)
         @exceptions[slot] = event.raised_exception
         @bindings[slot] = event.binding

@@ -37,7 +37,7 @@ ensure
 end
 
 def late(marker)
-  100.times { raise "noise" rescue nil }
+  2000.times { raise "noise" rescue nil }
   raise "the real one"
 end
 "#;
