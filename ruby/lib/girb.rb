@@ -47,6 +47,8 @@ module Girb
     end
   end
 
+  WhenDefined.call("Rails::Application") { require_relative "girb/railtie" }
+
   WhenDefined.call("IRB::Irb") do |irb|
     irb.prepend(SetUpWithIrb)
     setup! if ::IRB.respond_to?(:CurrentContext) && ::IRB.conf&.[](:MAIN_CONTEXT)

@@ -83,6 +83,7 @@ impl Frontend for Presenter {
         match answer.unwrap_or_default().trim().to_lowercase().as_str() {
             "y" | "yes" => Decision::Allow,
             "a" | "all" | "always" => Decision::AllowKind,
+            "r" | "rollback" | "roll back" => Decision::RollBack,
             _ => Decision::Deny,
         }
     }

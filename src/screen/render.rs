@@ -91,8 +91,12 @@ impl Renderer {
             text += &format!("    {line}\n");
         }
         self.prompting = true;
-        let hint = self.screen.paint(Tone::Dim, "(a: this kind, for the rest of this question)");
-        text + &format!("Run it? {hint} [y/N/a] ")
+        let (hint, keys) = if confirmation.can_roll_back {
+            ("(a: this kind, for this question; r: run, then roll back its SQL)", "y/N/a/r")
+        } else {
+            ("(a: this kind, for the rest of this question)", "y/N/a")
+        };
+        text + &format!("Run it? {} [{keys}] ", self.screen.paint(Tone::Dim, hint))
     }
 
     /// `ended_line` is false when the input ended without the user's own Enter.

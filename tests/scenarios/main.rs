@@ -3,4 +3,5 @@
 mod console;
 mod conversations;
 mod mcp;
+mod rails;
 mod support;

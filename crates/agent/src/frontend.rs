@@ -67,6 +67,8 @@ pub struct Confirmation {
     pub action: String,
     /// Empty when the action is harmless, and `confirm = always` is the reason to ask.
     pub risks: Vec<Risk>,
+    /// Whether [`Decision::RollBack`] is a possible answer.
+    pub can_roll_back: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -74,6 +76,8 @@ pub enum Decision {
     Allow,
     /// Also allows the same kinds of risk for the rest of the question.
     AllowKind,
+    /// Runs it in a database transaction that is then rolled back.
+    RollBack,
     Deny,
     /// There is nobody to ask, for the reason given.
     Unavailable(String),

@@ -22,6 +22,13 @@ impl Action {
     }
 }
 
+/// How an action that is not refused may run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Approval {
+    Run,
+    RollBack,
+}
+
 /// Lasts for one question, as does what the user allows with `a`.
 pub struct Guard {
     mode: Confirm,
@@ -46,26 +53,36 @@ impl Guard {
         action: Action,
         frontend: &dyn Frontend,
     ) -> Result<(), String> {
-        let mut kinds: BTreeSet<_> = action.risks.iter().map(|risk| Some(risk.kind)).collect();
+        let confirmation = Confirmation::of(tool, action, false);
+        self.decide(confirmation, frontend).await.map(drop)
+    }
+
+    /// Like [`Guard::check`], for an action that the user may choose to have rolled back.
+    pub async fn decide(
+        &self,
+        confirmation: Confirmation,
+        frontend: &dyn Frontend,
+    ) -> Result<Approval, String> {
+        let mut kinds: BTreeSet<_> =
+            confirmation.risks.iter().map(|risk| Some(risk.kind)).collect();
         if self.mode == Confirm::Always && kinds.is_empty() {
             kinds.insert(None);
         }
         if self.mode == Confirm::Never || kinds.is_empty() {
-            return Ok(());
+            return Ok(Approval::Run);
         }
         let mut allowed = self.allowed.lock().await;
         if kinds.is_subset(&allowed) {
-            return Ok(());
+            return Ok(Approval::Run);
         }
-        let confirmation =
-            Confirmation { tool: tool.to_owned(), action: action.text, risks: action.risks };
         let reason = match frontend.confirm(&confirmation).await {
-            Decision::Allow => return Ok(()),
+            Decision::Allow => return Ok(Approval::Run),
             Decision::AllowKind => {
                 allowed.extend(kinds);
-                return Ok(());
+                return Ok(Approval::Run);
             }
-            Decision::Deny => "the user declined".to_owned(),
+            Decision::RollBack if confirmation.can_roll_back => return Ok(Approval::RollBack),
+            Decision::RollBack | Decision::Deny => "the user declined".to_owned(),
             Decision::Unavailable(reason) => {
                 format!("it needs confirmation ({}), and {reason}", confirmation.reason())
             }
@@ -75,6 +92,11 @@ impl Guard {
 }
 
 impl Confirmation {
+    pub fn of(tool: &str, action: Action, can_roll_back: bool) -> Confirmation {
+        let Action { text, risks } = action;
+        Confirmation { tool: tool.to_owned(), action: text, risks, can_roll_back }
+    }
+
     /// Why the user is asked, as a noun phrase.
     pub fn reason(&self) -> String {
         let kinds: BTreeSet<RiskKind> = self.risks.iter().map(|risk| risk.kind).collect();

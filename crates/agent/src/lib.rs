@@ -11,6 +11,7 @@ mod frontend;
 pub mod gate;
 pub mod guard;
 pub mod journal;
+mod rails;
 mod ruby_provider;
 mod services;
 pub mod sessions;

@@ -15,7 +15,7 @@ use crate::gate::Gate;
 use crate::guard::Guard;
 use crate::journal::Journal;
 use crate::ruby_provider::RubyProvider;
-use crate::settings::{SettingError, Settings};
+use crate::settings::{Confirm, SettingError, Settings};
 use crate::tools::{ToolError, Toolbox};
 use crate::{Event, Frontend};
 
@@ -86,9 +86,10 @@ impl Services {
             Some(target) => Project::new(target.request(GetSurroundings {}).await?),
             None => Project::around(std::env::current_dir()?),
         };
+        let cautious = project.is_rails_production().then_some(Confirm::Always);
         Ok(ToolContext {
             services: self.clone(),
-            guard: Arc::new(Guard::new(settings.confirm.unwrap_or_default())),
+            guard: Arc::new(Guard::new(settings.confirm.or(cautious).unwrap_or_default())),
             settings: Arc::new(settings),
             project: Arc::new(project),
             model: None,

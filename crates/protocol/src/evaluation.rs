@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::rails::Effects;
 use crate::request;
 use crate::state::{Described, Input, Location, RubyError, Variable};
 
@@ -23,6 +24,8 @@ pub struct Evaluated<T> {
     pub output: String,
     pub error: Option<RubyError>,
     pub stopped: Option<Stopped>,
+    /// Only in Rails.
+    pub effects: Option<Effects>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]

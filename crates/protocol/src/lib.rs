@@ -6,6 +6,7 @@
 pub mod console;
 pub mod evaluation;
 pub mod extensions;
+pub mod rails;
 pub mod rpc;
 pub mod state;
 

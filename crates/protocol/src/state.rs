@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::request;
+use crate::{rails, request};
 
 #[derive(Debug, Serialize)]
 pub struct GetSurroundings {}
@@ -23,6 +23,7 @@ pub struct Surroundings {
     pub gem_roots: Vec<PathBuf>,
     /// Whether the console is at a line of the program.
     pub stopped: bool,
+    pub rails: Option<rails::Application>,
 }
 
 #[derive(Debug, Serialize)]
@@ -37,6 +38,7 @@ pub struct Snapshot {
     pub last_value: Option<Described>,
     pub inputs: Vec<Input>,
     pub failure: Option<Failure>,
+    pub rails: Option<rails::Work>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]

@@ -7,4 +7,4 @@ pub mod host;
 pub mod project;
 mod target;
 
-pub use target::{Target, TargetError, Transport};
+pub use target::{Supervisor, Target, TargetError, Transport};

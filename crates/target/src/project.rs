@@ -31,6 +31,10 @@ impl Project {
         &self.surroundings.cwd
     }
 
+    pub fn is_rails_production(&self) -> bool {
+        self.surroundings.rails.as_ref().is_some_and(|rails| rails.environment == "production")
+    }
+
     /// A relative path is taken from the current directory if it exists there, else from the root.
     pub fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
         let from_cwd = self.cwd().join(&path);

@@ -31,21 +31,41 @@ pub trait Transport: Send + Sync {
     }
 }
 
+/// Makes the calls of a [`Target`], when one request may take several of them.
+#[async_trait]
+pub trait Supervisor: Send + Sync {
+    async fn call(
+        &self,
+        transport: Arc<dyn Transport>,
+        method: &str,
+        params: Value,
+    ) -> Result<Envelope, TargetError>;
+}
+
 #[derive(Clone)]
 pub struct Target {
     transport: Arc<dyn Transport>,
+    supervisor: Option<Arc<dyn Supervisor>>,
     named_strings: Arc<Mutex<Vec<(String, String)>>>,
 }
 
 impl Target {
     pub fn new(transport: Arc<dyn Transport>) -> Target {
-        Target { transport, named_strings: Arc::default() }
+        Target { transport, supervisor: None, named_strings: Arc::default() }
+    }
+
+    /// Replaces any earlier supervisor.
+    pub fn supervised(self, supervisor: Arc<dyn Supervisor>) -> Target {
+        Target { supervisor: Some(supervisor), ..self }
     }
 
     pub async fn request<R: Request>(&self, request: R) -> Result<R::Response, TargetError> {
         let garbled = |error: serde_json::Error| TargetError::Garbled(error.to_string());
         let params = serde_json::to_value(request).map_err(garbled)?;
-        let response = self.transport.call(R::METHOD, params).await?;
+        let response = match &self.supervisor {
+            Some(supervisor) => supervisor.call(self.transport.clone(), R::METHOD, params).await?,
+            None => self.transport.call(R::METHOD, params).await?,
+        };
         self.named_strings.lock().expect("not poisoned").extend(response.named_strings);
         match response.error {
             Some(fault) => Err(TargetError::Refused(fault.message)),

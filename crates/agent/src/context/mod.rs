@@ -109,6 +109,7 @@ async fn sections_of(snapshot: &Snapshot, context: &ToolContext) -> Vec<Section>
     if let Some(location) = &snapshot.location {
         sections.push(Section::text("Stopped at", frame::excerpt(location, 6, context).await));
     }
+    sections.extend(crate::rails::context::sections(snapshot.rails.as_ref(), project));
     sections.push(frame::variables("Variables", &snapshot.state));
     if let Some(value) = &snapshot.last_value {
         sections.push(Section::text("Last value (_)", frame::value_text(value)));

@@ -28,6 +28,7 @@ impl Tool for EvaluateCode {
         value and output, or the error. Variables persist.";
     const EFFECT: Effect = Effect::Acts;
     const NEEDS_TARGET: bool = true;
+    const CAN_ROLL_BACK: bool = true;
 
     fn offer(&self, context: &ToolContext) -> Offer {
         ruby::offer(context)

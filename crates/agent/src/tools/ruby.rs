@@ -9,6 +9,7 @@ use super::{Offer, ToolError};
 use crate::ToolContext;
 use crate::context::backtrace;
 use crate::guard::Action;
+use crate::rails::effects;
 
 pub fn offer(context: &ToolContext) -> Offer {
     Offer::advertised_if(context.target.is_some() || context.services.serves_client)
@@ -41,8 +42,15 @@ pub fn result<T>(
     context: &ToolContext,
     present: impl FnOnce(T) -> Value,
 ) -> Result<Value, ToolError> {
-    let output = std::mem::take(&mut evaluated.output);
+    let mut output = std::mem::take(&mut evaluated.output);
+    if evaluated.effects.is_some() {
+        output = effects::without_sql_log(&output);
+    }
+    let effects = evaluated.effects.as_ref().map(|it| effects::fields(it, &context.project));
     let with_output = |mut result: Value| {
+        for (name, value) in effects.iter().flatten() {
+            result[name] = value.clone();
+        }
         if !output.is_empty() {
             result["output"] = output.clone().into();
         }
@@ -55,6 +63,10 @@ pub fn result<T>(
 }
 
 pub fn value_of<T>(evaluated: Evaluated<T>, context: &ToolContext) -> Result<T, ToolError> {
+    // The code may have rescued the exception that stopped it, and then its value misleads.
+    if let Some(stopped) = evaluated.effects.and_then(|effects| effects.stopped) {
+        return Err(ToolError::new(effects::refusal(&stopped, &context.project)));
+    }
     let message = match (evaluated.value, evaluated.stopped, &evaluated.error) {
         (Some(value), ..) => return Ok(value),
         (_, Some(Stopped::Timeout), _) => {

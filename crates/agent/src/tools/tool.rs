@@ -67,6 +67,8 @@ pub trait Tool: Send + Sync {
     const EFFECT: Effect;
     /// Whether it works on a Ruby process, which an MCP client picks with the argument `target`.
     const NEEDS_TARGET: bool = false;
+    /// Whether all that it does is evaluate its action, so that Rails can roll back the writes.
+    const CAN_ROLL_BACK: bool = false;
 
     fn offer(&self, _context: &ToolContext) -> Offer {
         Offer::Advertised
@@ -107,6 +109,10 @@ pub trait AnyTool: Send + Sync {
     fn summarize(&self, result: &Value) -> String;
 
     fn needs_target(&self) -> bool {
+        false
+    }
+
+    fn can_roll_back(&self) -> bool {
         false
     }
 
@@ -152,6 +158,10 @@ impl<T: Tool> AnyTool for T {
 
     fn needs_target(&self) -> bool {
         T::NEEDS_TARGET
+    }
+
+    fn can_roll_back(&self) -> bool {
+        T::CAN_ROLL_BACK
     }
 
     async fn preview(&self, arguments: &Value, context: &ToolContext) -> Result<String, ToolError> {

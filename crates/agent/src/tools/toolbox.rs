@@ -11,7 +11,9 @@ use tokio::sync::watch;
 use super::custom::RubyTool;
 use super::tool::field;
 use super::{AnyTool, Effect, Offer, ToolError};
-use crate::{CallSummary, Event, ToolContext};
+use crate::guard::Approval;
+use crate::rails::{self, supervisor};
+use crate::{CallSummary, Confirmation, Event, ToolContext};
 
 pub struct Toolbox {
     built_in: Vec<Arc<dyn AnyTool>>,
@@ -28,7 +30,7 @@ pub struct ListedTool {
 impl Toolbox {
     pub fn built_in() -> Toolbox {
         Toolbox {
-            built_in: super::built_in(),
+            built_in: [super::built_in(), rails::tools::all()].concat(),
             custom: RwLock::default(),
             changes: watch::Sender::default(),
         }
@@ -116,14 +118,18 @@ impl Toolbox {
             if !diff.is_empty() {
                 context.frontend.emit(Event::Diff(diff));
             }
+            let mut approval = Approval::Run;
             if tool.effect() != Effect::Recalls {
-                let frontend = &*context.frontend;
-                context.guard.check(name, action, frontend).await.map_err(ToolError::new)?;
+                let reversible =
+                    tool.can_roll_back() && supervisor::can_roll_back(&action, context);
+                let confirmation = Confirmation::of(name, action.clone(), reversible);
+                let decision = context.guard.decide(confirmation, &*context.frontend).await;
+                approval = decision.map_err(ToolError::new)?;
             }
             context
                 .frontend
                 .emit(Event::ToolStarted { name: name.into(), subject: subject.clone() });
-            tool.run(arguments, context).await
+            tool.run(arguments, &supervisor::supervised(context, name, action, approval)).await
         };
         tokio::select! {
             biased;

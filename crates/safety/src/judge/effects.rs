@@ -1,7 +1,7 @@
 //! What one call does to the world outside the process.
 
 use super::RiskKind::{
-    self, DatabaseWrite, Dynamic, FileWrite, Network, ReadOutside, Signal, Subprocess,
+    self, DatabaseWrite, Dynamic, FileWrite, Job, Mail, Network, ReadOutside, Signal, Subprocess,
 };
 use super::results::{append_path, glob_pattern};
 use super::value::{HOLE, SOCKET_CLASSES, Value};
@@ -77,13 +77,17 @@ const TELLING_NAMES: &[(&str, RiskKind)] = &[
          delete_all delete_by delete_one delete_many touch touch_all increment! decrement! toggle! increment_counter \
          decrement_counter reset_counters purge purge_later attach discard discard! really_destroy! reindex \
          create_table* drop_table* truncate_tables add_column remove_column rename_column change_column* add_index \
-         remove_index rename_table alter_table migrate load_seed exec_insert exec_update exec_delete flushall flushdb \
-         perform_later perform_async perform_in perform_at perform_bulk perform_all_later enqueue_at",
+         remove_index rename_table alter_table migrate load_seed exec_insert exec_update exec_delete flushall flushdb",
         DatabaseWrite,
     ),
     (
-        "deliver deliver! deliver_now* deliver_later* send_email* send_mail* send_sms* send_notification* \
-         send_reset_* send_confirmation* broadcast_to charge! refund! put_object delete_object* \
+        "perform_later perform_async perform_in perform_at perform_bulk perform_all_later enqueue_at \
+         deliver_later*",
+        Job,
+    ),
+    ("deliver deliver! deliver_now* send_email* send_mail* send_reset_* send_confirmation*", Mail),
+    (
+        "send_sms* send_notification* broadcast_to charge! refund! put_object delete_object* \
          upload upload_file",
         Network,
     ),

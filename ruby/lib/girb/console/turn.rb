@@ -20,6 +20,7 @@ module Girb
         @channel.send_message({ id: 1, method: "ask", params: params })
         serve(next_message) until @answered
       ensure
+        release_held_code
         trap("INT", previous_handler || "DEFAULT")
         [@alarm, @alarm_writer].each(&:close)
         # Whatever the core still has to say would be taken for part of the next answer.
@@ -27,6 +28,13 @@ module Girb
       end
 
       private
+
+      # After Ctrl+C or the loss of the core, code may still be waiting for approval, in a transaction.
+      def release_held_code
+        return unless Probe::OnRails::Run.held?
+
+        Probe.respond({ method: "resume", params: Probe::OnRails::Run::ABANDON }, @scope)
+      end
 
       # Runs in a signal handler, which may have cut into a write, so the core is told later.
       def interrupt

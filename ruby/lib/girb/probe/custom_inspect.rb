@@ -20,7 +20,8 @@ module Girb
         return [nil, "inspect was too slow"] if @too_slow[klass]
         return [nil, "inspect was skipped"] if @seconds_left <= 0 || holds_huge_string?(object)
 
-        outcome = timed { Deadline.attempt([@each_seconds, @seconds_left].min, grace: 0.02) { object.inspect } }
+        seconds = [@each_seconds, @seconds_left].min
+        outcome = OnRails.quietly { timed { Deadline.attempt(seconds, grace: 0.02) { object.inspect } } }
         return [outcome.value, nil] if String === outcome.value
 
         @seconds_left = 0 if outcome.stopped == :interrupted
@@ -39,6 +40,7 @@ module Girb
 
       def reason_for(outcome)
         return "inspect was too slow" if outcome.stopped
+        return "inspect would run a query" if OnRails::Watch::Blocked === outcome.error
 
         outcome.error ? "inspect raised #{Reflection.class_name(outcome.error)}" : "inspect returned no string"
       end

@@ -4,6 +4,8 @@ module Girb
   module Probe
     # Describes values as `inspect` would, but stops as soon as it has written enough.
     class Describer
+      include OnRails::Values
+
       MAX_DEPTH = 6
       # A string inside a collection gets at least this much, however little room is left.
       MIN_STRING_BYTES = 80
@@ -31,6 +33,7 @@ module Girb
 
       def initialize(inspect_seconds: 0.1, total_seconds: 0.3)
         @custom_inspect = CustomInspect.new(inspect_seconds, total_seconds)
+        @on_rails = !OnRails.application.nil?
       end
 
       # The text passes `limit` bytes only by what it takes to close what is open.
@@ -58,6 +61,8 @@ module Girb
 
       def write(value, name = nil)
         Describer.note_named_string(name, value) if String === value && (String === name || Symbol === name)
+        return if @on_rails && write_rails_value(value, name)
+
         owner = Reflection.inspect_owner(value)
         return write_text(value.inspect) if PLAIN.include?(owner)
 

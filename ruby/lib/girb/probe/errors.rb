@@ -21,6 +21,8 @@ module Girb
         def backtrace_of(error)
           lines = Exception.instance_method(:backtrace).bind_call(error) || []
           frames = lines.first(MAX_FRAMES).map { frame_of(Text.bounded(_1, 1000)) }
+          # The hooks in Rails are in the middle of the program's own frames.
+          frames.reject! { _1[:file].include?("/girb/probe/rails/") }
           frames.drop_while { Raises.console_path?(_1[:file]) }.take_while { !Raises.console_path?(_1[:file]) }
         end
 
@@ -28,7 +30,7 @@ module Girb
 
         # Before Ruby 3.3, the message of a NameError inspects its receiver.
         def message_of(error)
-          message = Deadline.attempt(0.2, grace: 0.02) { error.message }.value
+          message = OnRails.quietly { Deadline.attempt(0.2, grace: 0.02) { error.message } }.value
           String === message ? Text.bounded(message, MAX_MESSAGE_BYTES) : "(its message could not be read)"
         end
 

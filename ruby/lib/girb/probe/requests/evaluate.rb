@@ -35,12 +35,17 @@ module Girb
         def call(params, scope)
           binding = params[:at_raise] ? binding_at_raise : scope.binding
           describer = Describer.new(inspect_seconds: 1, total_seconds: 2)
-          guarded(params[:seconds]) { yield evaluate(params[:code], binding), describer }
+          guarded(params[:seconds], params[:permits]) { yield evaluate(params[:code], binding), describer }
         end
 
-        # Runs the block with a deadline and with its output captured.
-        def guarded(seconds, &code)
-          outcome, output = Capture.call { Deadline.attempt(seconds) { contained(&code) } }
+        # Runs the block with a deadline and with its output captured. In Rails, `permits` limits what it may do.
+        def guarded(seconds, permits = nil, &code)
+          return OnRails::Run.start(seconds, permits) { contained(&code) } if permits
+
+          report(*Capture.call { Deadline.attempt(seconds) { contained(&code) } })
+        end
+
+        def report(outcome, output)
           { value: outcome.value, output: output, stopped: outcome.stopped,
             error: outcome.error && Errors.describe(outcome.error) }
         end

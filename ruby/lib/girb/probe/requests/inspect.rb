@@ -14,16 +14,18 @@ module Girb
 
       class << self
         def call(value, describer, name)
-          fields = Reflection.instance_variables_of(value).first(MAX_INSTANCE_VARIABLES)
+          fields = OnRails::Values.own_variables(value).first(MAX_INSTANCE_VARIABLES)
           { **describer.describe(value, 2000, name),
             ancestors: Reflection.ancestor_names(value).drop(1).take_while { _1 != "Object" }.first(12),
             instance_variables: describer.variables(fields, 400),
-            details: { frozen: Reflection.kernel(value, :frozen?), **details_of(value) } }
+            details: { frozen: Reflection.kernel(value, :frozen?), **details_of(value, describer) } }
         end
 
         private
 
-        def details_of(value)
+        def details_of(value, describer)
+          return OnRails::Values.details_of(value, describer) if OnRails::Values.record?(value)
+
           case value
           when String then string_details(String.new(value))
           when *SIZED then { size: SIZED.find { _1 === value }.instance_method(:size).bind_call(value) }

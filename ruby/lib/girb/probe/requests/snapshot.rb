@@ -17,7 +17,8 @@ module Girb
           rails = Object.const_get(:Rails) if Object.const_defined?(:Rails) && !Object.autoload?(:Rails)
           gems = defined?(::Gem) ? ::Gem.loaded_specs.values.map(&:full_gem_path) : []
           { ruby_version: RUBY_VERSION, cwd: Dir.pwd, root: (rails.root&.to_s if rails.respond_to?(:root)),
-            library_roots: Raises.library_roots, gem_roots: gems, stopped: !scope.location.nil? }
+            library_roots: Raises.library_roots, gem_roots: gems, rails: OnRails.surroundings,
+            stopped: !scope.location.nil? }
         end
 
         # Lets the guard tell `hash.delete` from `record.delete`.
@@ -45,6 +46,7 @@ module Girb
         { failure: failure, location: file && { file: File.expand_path(file), line: line },
           **state_of(@scope.binding, nil),
           last_value: (@describer.describe(@scope.last_value, VALUE_BYTES) unless NilClass === @scope.last_value),
+          rails: OnRails::Work.describe(@scope, @describer),
           inputs: Inputs.typed.last(RECENT_INPUTS).map(&:to_h) }
       end
 
@@ -53,7 +55,7 @@ module Girb
       def state_of(binding, locals)
         { receiver: @describer.describe(binding.receiver, VALUE_BYTES),
           locals: variables(locals || Snapshot.locals_of(binding)),
-          instance_variables: variables(Reflection.instance_variables_of(binding.receiver)) }
+          instance_variables: variables(OnRails::Values.own_variables(binding.receiver)) }
       end
 
       # Past the limit only names are sent, so that the model still knows what it can look up.

@@ -1,0 +1,55 @@
+//! The request or job at a stop, its SQL, and the record that failed to save.
+
+use girb_protocol::rails::{Callback, FailedSave, HttpRequest, Job, QueryLog, Work};
+use girb_target::project::Project;
+
+use super::sql;
+use crate::context::Section;
+use crate::context::frame::place;
+use crate::tools::count;
+
+const MAX_QUERY_LINES: usize = 15;
+
+pub fn sections(work: Option<&Work>, project: &Project) -> Vec<Section> {
+    let Some(application) = &project.surroundings.rails else { return Vec::new() };
+    let state = if application.booted { "" } else { ", which has not finished booting" };
+    let about = format!("{} in {}{state}", application.version, application.environment);
+    let mut sections = vec![Section::text("Rails", about)];
+    let Some(work) = work else { return sections };
+    sections.extend(work.request.as_ref().map(|it| Section::text("Request", request(it))));
+    sections.extend(work.job.as_ref().map(|it| Section::text("Job", job(it))));
+    if work.request.is_some() || work.job.is_some() {
+        sections.push(Section::text("SQL so far", queries(work.queries.as_ref(), project)));
+    }
+    let failed = work.failed_save.as_ref().map(|it| failed_save(it, project));
+    sections.extend(failed.map(|text| Section::text("Last record that failed to save", text)));
+    sections
+}
+
+fn request(request: &HttpRequest) -> String {
+    let HttpRequest { verb, path, route, action, params } = request;
+    let route = route.as_deref().map(|route| route.trim_end_matches("(.:format)"));
+    let route = route.map(|route| format!(", by the route {route}")).unwrap_or_default();
+    format!("{verb} {path} → {action}{route}\nparams: {params}")
+}
+
+fn job(job: &Job) -> String {
+    let Job { class, queue, executions, arguments } = job;
+    format!("{class}, queue {queue}, attempt {executions}\narguments: {arguments}")
+}
+
+fn queries(log: Option<&QueryLog>, project: &Project) -> String {
+    let Some(log) = log else {
+        return "Not recorded: this began before girb was loaded. The next one will be.".to_owned();
+    };
+    let lines = sql::lines(log, MAX_QUERY_LINES, project);
+    [vec![count(log.total, "query", "queries")], lines].concat().join("\n")
+}
+
+fn failed_save(failure: &FailedSave, project: &Project) -> String {
+    let halted = failure.halted_by.as_ref().map(|Callback { name, location, .. }| {
+        let site = location.as_ref().map(|it| format!(" ({})", place(it, project)));
+        format!("\nHalted by throw :abort in the callback {name}{}", site.unwrap_or_default())
+    });
+    format!("In input [{}]: {}{}", failure.input_number, failure.record, halted.unwrap_or_default())
+}

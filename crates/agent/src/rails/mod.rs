@@ -1,0 +1,7 @@
+//! Rails: what goes with a question, the tools, and the guard on code as it runs.
+
+pub mod context;
+pub mod effects;
+mod sql;
+pub mod supervisor;
+pub mod tools;

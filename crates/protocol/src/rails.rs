@@ -1,0 +1,227 @@
+//! What a Rails application tells about itself, and the guard on what evaluated code does to it.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::evaluation::{Code, Evaluated};
+use crate::request;
+use crate::state::Location;
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Application {
+    pub version: String,
+    pub environment: String,
+    pub booted: bool,
+}
+
+/// What the application is in the middle of.
+#[derive(Debug, Deserialize)]
+pub struct Work {
+    pub request: Option<HttpRequest>,
+    pub job: Option<Job>,
+    /// Absent if the request or job began before girb was loaded.
+    pub queries: Option<QueryLog>,
+    pub failed_save: Option<FailedSave>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct HttpRequest {
+    pub verb: String,
+    pub path: String,
+    pub route: Option<String>,
+    pub action: String,
+    pub params: String,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Job {
+    pub class: String,
+    pub queue: String,
+    pub executions: u64,
+    pub arguments: String,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct FailedSave {
+    pub input_number: u64,
+    pub record: String,
+    /// The callback that threw `:abort`.
+    pub halted_by: Option<Callback>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+pub struct QueryLog {
+    /// Also counts the runs of statements that there was no room for.
+    pub total: usize,
+    pub statements: Vec<LoggedStatement>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Statement {
+    pub sql: String,
+    pub binds: Vec<String>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct LoggedStatement {
+    /// As it first ran.
+    #[serde(flatten)]
+    pub statement: Statement,
+    pub runs: usize,
+    /// How many of the runs the query cache answered.
+    pub cached: usize,
+    pub call_site: Option<Location>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EffectKind {
+    Write,
+    Mail,
+    Job,
+}
+
+/// Goes with a request's code, as `permits`.
+#[derive(Debug, Clone, Serialize)]
+pub struct Permits {
+    pub allowed: Vec<EffectKind>,
+    pub otherwise: Ruling,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ruling {
+    /// The probe replies with `held`, an [`Effect`], and waits for [`Resume`].
+    Ask,
+    Allow,
+    RollBack,
+    Stop,
+}
+
+/// Something that evaluated code was about to do.
+#[derive(Debug, Deserialize)]
+pub struct Effect {
+    pub kind: EffectKind,
+    /// Of a write.
+    pub statement: Option<Statement>,
+    /// Of a mail or a job.
+    pub text: Option<String>,
+    pub call_site: Option<Location>,
+    #[serde(default)]
+    pub can_roll_back: bool,
+}
+
+/// Its response is that of the request that was held, or `null` if none was.
+#[derive(Debug, Serialize)]
+pub struct Resume {
+    pub decision: Ruling,
+    pub reason: Option<String>,
+}
+request!(Resume, "resume", Value);
+
+/// What an evaluation did to the application.
+#[derive(Debug, Deserialize)]
+pub struct Effects {
+    pub queries: QueryLog,
+    pub stopped: Option<StoppedEffect>,
+    pub rolled_back: bool,
+    /// The mails and jobs that a rolled-back run left out.
+    pub withheld: Vec<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct StoppedEffect {
+    pub effect: Effect,
+    pub reason: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct DescribeProject {
+    pub seconds: f64,
+}
+request!(DescribeProject, "rails_project", Evaluated<ProjectFacts>);
+
+#[derive(Debug, Deserialize)]
+pub struct ProjectFacts {
+    pub name: String,
+    pub settings: Map<String, Value>,
+    pub database: Option<Map<String, Value>>,
+    pub models: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ListRoutes {
+    pub seconds: f64,
+}
+request!(ListRoutes, "rails_routes", Evaluated<Vec<Route>>);
+
+#[derive(Debug, Deserialize)]
+pub struct Route {
+    pub name: Option<String>,
+    pub verb: String,
+    pub path: String,
+    pub endpoint: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct DescribeModel {
+    pub name: String,
+    pub seconds: f64,
+}
+request!(DescribeModel, "rails_model", Evaluated<ModelFacts>);
+
+#[derive(Debug, Deserialize)]
+pub struct ModelFacts {
+    pub name: String,
+    pub table: Option<String>,
+    /// Where the class, its concerns and its superclasses are defined.
+    pub files: Vec<PathBuf>,
+    /// Why there are no columns.
+    pub problem: Option<String>,
+    #[serde(default)]
+    pub columns: Vec<String>,
+    #[serde(default)]
+    pub indexes: Vec<String>,
+    pub associations: Vec<Declaration>,
+    pub validations: Vec<Declaration>,
+    pub enums: Vec<Declaration>,
+    pub callbacks: Vec<Callback>,
+    pub scopes: Vec<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Declaration {
+    /// Such as `has_many` or `presence`.
+    pub kind: String,
+    pub names: Vec<String>,
+    pub options: String,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Callback {
+    pub event: Option<String>,
+    pub name: String,
+    pub location: Option<Location>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct RunQuery {
+    #[serde(flatten)]
+    pub code: Code,
+    pub permits: Permits,
+    pub max_rows: usize,
+    pub explain: bool,
+}
+request!(RunQuery, "rails_query", Evaluated<QueryResult>);
+
+#[derive(Debug, Deserialize)]
+pub struct QueryResult {
+    /// Either this or `rows`.
+    pub value: Option<String>,
+    pub rows: Option<Vec<String>>,
+    #[serde(default)]
+    pub more: bool,
+    pub plans: Vec<String>,
+}

@@ -1,0 +1,72 @@
+# frozen_string_literal: true
+
+module Girb
+  module Probe
+    # What the probe knows about Rails. It uses only what Rails 7.1 to 8 share.
+    module OnRails
+      # Why something that girb wanted to show could not be had.
+      class Unavailable < StandardError; end
+
+      # Enough to load code and connect, as the first look at a record or a relation may have to.
+      LOOK_SECONDS = 3
+
+      class << self
+        # Nil outside Rails. `Rails.application` would create the application, so it is asked last.
+        def application
+          ::Rails.application if loaded(:Rails).respond_to?(:app_class) && ::Rails.app_class
+        end
+
+        def surroundings
+          return unless application
+
+          # A process that girb was injected into has had no Railtie.
+          QueryLog.install(application) if application.initialized?
+          { version: ::Rails.version, environment: ::Rails.env.to_s, booted: application.initialized? }
+        end
+
+        def require_booted
+          return if application&.initialized?
+
+          raise Refusal, "The Rails application has not booted. Look at the exception that stopped it."
+        end
+
+        def active_record? = !loaded(:ActiveRecord, :Railtie).nil?
+
+        # Answers a request about the application. That may load its code, so it is guarded like the model's.
+        def reflect(params, &block)
+          require_booted
+          Evaluation.guarded(params[:seconds], { allowed: [], otherwise: "stop" }, &block)
+        end
+
+        # The constant at the end of `names`, unless it would have to be loaded.
+        def loaded(*names)
+          names.reduce(Object) do |scope, name|
+            break unless scope.const_defined?(name, false) && !scope.autoload?(name)
+
+            scope.const_get(name, false)
+          end
+        end
+
+        # Runs the block with every query, mail and job stopped. Rails may still read the schema.
+        def quietly(&block)
+          application ? QueryLog.aside { Watch.silent.during(&block) } : yield
+        end
+
+        # The block's value, had quietly and in bounded time.
+        def look(&block)
+          outcome = Deadline.attempt(LOOK_SECONDS) { quietly(&block) }
+          raise Unavailable, "it took too long" if outcome.stopped
+          raise Unavailable, "it needs a query" if Watch::Blocked === outcome.error
+          raise Unavailable, Errors.summary(outcome.error).lines.first.strip if outcome.error
+
+          outcome.value
+        end
+
+        def location(file_and_line)
+          file, line = file_and_line
+          { file: file, line: line } if file && line
+        end
+      end
+    end
+  end
+end

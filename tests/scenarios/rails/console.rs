@@ -1,0 +1,130 @@
+//! What goes with a question in `rails console`.
+
+use serde_json::json;
+
+use super::*;
+
+const COUNT_QUERIES: &str = "$queries = []; ActiveSupport::Notifications.subscribe('sql.active_record') \
+    { |event| $queries << event.payload[:sql] unless event.payload[:name] == 'SCHEMA' }; nil";
+
+const GUEST: &str = r#"class Guest < Customer
+  self.filter_attributes += [:city]
+  before_save :refuse
+  def refuse = throw(:abort)
+end
+"#;
+
+const BASKET: &str = r##"class Basket
+  def initialize(orders) = @orders = orders
+  def inspect = "#<Basket #{@orders.inspect}>"
+end
+"##;
+
+#[test]
+fn a_failed_update_is_explained_by_the_context_alone() {
+    let mut console = open_console(application().with_file("app/models/guest.rb", GUEST));
+    console.run("user = Customer.first; nil");
+    console.run("user.update(email: 'bob@example.com', card_number: '5555444433331111')");
+    let message = console.message_for("qq why did the update fail?");
+    assert_contains!(
+        message,
+        "## Rails\n7.2",
+        r#"user = #<Customer id: 1, name: "Alice", email: "bob@example.com", city: "Lisbon", card_number: [FILTERED]>"#,
+        r#"email: "alice@example.com" → "bob@example.com", card_number: [FILTERED] → [FILTERED]"#,
+        r#"errors: ["Email has already been taken"]"#,
+    );
+    assert_lacks!(message, "4242424242424242", "5555444433331111");
+
+    // No variable holds these records.
+    console.run("Customer.last.update(name: '')");
+    assert_contains!(
+        console.message_for("qq and now?"),
+        r#"name: "Bob" → """#,
+        "Name can't be blank"
+    );
+    console.run("Guest.first.update(name: 'Al')");
+    assert_contains!(
+        console.message_for("qq and now?"),
+        "city: [FILTERED]",
+        "Halted by throw :abort in the callback :refuse (app/models/guest.rb:4)"
+    );
+
+    let details = console.call("inspect_object", json!({"expression": "user"}));
+    assert_eq!(details["errors"], json!(["Email has already been taken"]));
+    assert_eq!(details["unsaved_changes"]["email"], r#""alice@example.com" → "bob@example.com""#);
+
+    let request = &console.last_request();
+    let size = request.system().len() + request.body["tools"].to_string().len();
+    assert!(size <= 10_500, "the system prompt and the tools take {size} bytes");
+}
+
+#[test]
+fn gathering_context_runs_no_query_and_survives_reloading() {
+    let mut console = open_console(application().with_file("app/models/basket.rb", BASKET));
+    console.run(
+        "paid = Order.paid; user = Customer.first; owned = user.orders; model = LineItem; nil",
+    );
+    console.run("nested = {all: [Customer.where(card_number: '6011000990139424')]}; nil");
+    console.run("basket = Basket.new(Order.all); loaded = Order.limit(1).load; nil");
+    console.run("joined = Customer.eager_load(:orders).limit(1); nil");
+    console.run(
+        "form = ActionController::Parameters.new(user: {password: 'opensesame1', age: '3'}); nil",
+    );
+    console.run(COUNT_QUERIES);
+    let message = console.message_for("qq what is here?");
+    assert_contains!(
+        message,
+        r#"paid = #<Relation of Order, not loaded: SELECT "orders".* FROM "orders" WHERE "orders"."status" = 1>"#,
+        r#"owned = #<has_many of Order, not loaded: SELECT "orders".* FROM "orders" WHERE "orders"."customer_id" = 1>"#,
+        r#""customers"."card_number" = [FILTERED]>]}"#,
+        "model = LineItem",
+        r#"basket = #<Basket @orders=#<Relation of Order, not loaded: SELECT "orders".* FROM "orders"> (inspect would run a query)>"#,
+        "loaded = #<Relation of Order, loaded: [#<Order id: 1, customer_id: 1, status: \"paid\"",
+        "joined = #<Relation of Customer, not loaded: no SQL, as it needs a query>",
+        r#""age" => "3""#,
+    );
+    assert_lacks!(message, "6011000990139424", "opensesame1");
+    assert_eq!(
+        value_of(&mut console, "[$queries, paid.loaded?, owned.loaded?]"),
+        "[[], false, false]"
+    );
+    assert_eq!(value_of(&mut console, "paid.where!(id: 1).size"), "1");
+
+    let order = console.project.read("app/models/order.rb");
+    console
+        .project
+        .write("app/models/order.rb", order.replace("  enum", "  has_one :invoice\n  enum"));
+    console.run("reload!");
+    let model = console.call("rails_model_info", json!({"model_name": "Order"}));
+    assert_contains!(model["associations"], "has_one :invoice (app/models/order.rb:8)");
+    // These are instances of classes that are no longer there.
+    console.run("user.name = 'Stale'");
+    assert_contains!(console.message_for("qq and now?"), r#"name: "Alice" → "Stale""#);
+}
+
+#[test]
+fn the_gem_loads_from_the_gemfile_and_reads_girbrc_at_the_root() {
+    let library = concat!(env!("CARGO_MANIFEST_DIR"), "/ruby/lib");
+    let gemspec = format!(
+        "Gem::Specification.new('girb-rs', '1') {{ _1.summary = 'girb'; _1.authors = ['girb']; _1.require_paths = ['lib'] }}"
+    );
+    let scenario = application()
+        .with_env("GIRB_CORE", GIRB)
+        .with_file("vendor/girb/girb-rs.gemspec", &gemspec)
+        .with_file(".girbrc", "$girbrc = true; Girb.configure { _1.custom_prompt = 'Shop rules.' }")
+        .with_file(
+            "config/initializers/boot.rb",
+            "Rails.application.config.after_initialize { \
+            $at_boot = [$girbrc, $LOADED_FEATURES.grep(/girb.probe/).size] }",
+        );
+    std::os::unix::fs::symlink(library, scenario.project.root().join("vendor/girb/lib")).unwrap();
+    let gemfile = scenario.project.read("Gemfile") + "gem 'girb-rs', path: 'vendor/girb'\n";
+    scenario.project.write("Gemfile", gemfile);
+    let mut command = scenario.project.command(scenario.project.root().join("bin/rails"));
+    command.arg("console").current_dir(scenario.project.home());
+    let mut console = scenario.attach(girb_testkit::Terminal::spawn(&command));
+    assert_eq!(value_of(&mut console, "$at_boot"), "[nil, 0]");
+    assert!(console.cores().is_empty());
+    assert_contains!(console.message_for("qq hello"), "## Rails");
+    assert_contains!(console.last_request().system(), "Shop rules.");
+}
