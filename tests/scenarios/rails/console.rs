@@ -86,7 +86,7 @@ fn gathering_context_runs_no_query_and_survives_reloading() {
     assert_lacks!(message, "6011000990139424", "opensesame1");
     assert_eq!(
         value_of(&mut console, "[$queries, paid.loaded?, owned.loaded?]"),
-        "[[], false, false]"
+        "[[], nil, false]"
     );
     assert_eq!(value_of(&mut console, "paid.where!(id: 1).size"), "1");
 

@@ -11,7 +11,8 @@ module Girb
           def self.finish(_name, _id, _payload) = nil
         end
 
-        # For ActiveRecord's TransactionManager.
+        # For ActiveRecord's TransactionManager. In a run that is rolled back, the outermost transaction
+        # stays open until the end, so no after_commit callback runs.
         module Commits
           def begin_transaction(...)
             Watch.current&.transactions&.note(@connection)
@@ -19,7 +20,14 @@ module Girb
           end
 
           def commit_transaction(...)
-            super unless Watch.current&.withholds_commit?(@connection)
+            super unless Watch.current&.to_roll_back&.outermost?(@connection)
+          end
+        end
+
+        # For ActiveRecord's ConnectionPool, which from Rails 7.2 takes a connection back after each use.
+        module Releases
+          def release_connection(...)
+            super unless Watch.current&.to_roll_back&.postpone_release(self)
           end
         end
 
@@ -60,6 +68,7 @@ module Girb
             @installed = true
             ::ActiveSupport.on_load(:active_record) do
               ::ActiveRecord::ConnectionAdapters::TransactionManager.prepend(Commits)
+              ::ActiveRecord::ConnectionAdapters::ConnectionPool.prepend(Releases)
             end
             ::ActiveSupport.on_load(:action_mailer) { ::Mail::Message.prepend(Deliveries) }
             OnRails.loaded(:Mail, :Message)&.prepend(Deliveries)

@@ -7,6 +7,7 @@ module Girb
       class Transactions
         def initialize
           @depths = {}.compare_by_identity
+          @postponed = []
         end
 
         # Gives the evaluation a savepoint of its own in each open transaction. It then cannot add
@@ -27,13 +28,16 @@ module Girb
 
         # Makes sure that the next statement runs in a transaction of the evaluation's own.
         def enclose(connection)
-          # From Rails 7.2, a connection may otherwise go back to its pool after each statement.
-          connection.pool.lease_connection if connection.pool.respond_to?(:lease_connection)
           connection.begin_transaction if own(connection).zero?
           connection.materialize_transactions
         end
 
         def outermost?(connection) = own(connection) == 1
+
+        # Puts off giving a connection back to its pool while it has a transaction to be rolled back.
+        def postpone_release(pool)
+          @postponed |= [pool] if @depths.each_key.any? { _1.pool.equal?(pool) && own(_1).positive? }
+        end
 
         def commit
           @depths.each_key { |connection| connection.commit_transaction while own(connection).positive? }
@@ -46,6 +50,7 @@ module Girb
             # An after_rollback callback tried to write. Its transaction is closed already.
             retry
           end
+          @postponed.each(&:release_connection)
         end
 
         private

@@ -72,9 +72,9 @@ module Girb
           stand_in
         end
 
-        # The outermost transaction stays open to be rolled back, so no after_commit callback runs.
-        def withholds_commit?(connection)
-          @rolling_back && Thread.current == @thread && transactions.outermost?(connection)
+        # The transactions, once the user has chosen to have them rolled back.
+        def to_roll_back
+          transactions if @rolling_back && Thread.current == @thread
         end
 
         def unwatched
