@@ -13,9 +13,10 @@ use girb_protocol::rpc::Envelope;
 use girb_target::Target;
 use girb_target::connection::Connection;
 use nix::errno::Errno;
-use nix::sys::signal::kill;
+use nix::sys::signal::{Signal, kill};
 use nix::unistd::{Pid, setsid};
 use tokio::net::unix::pipe;
+use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio_util::sync::CancellationToken;
 
@@ -60,6 +61,8 @@ async fn owner_ends(owner: Pid) {
 }
 
 async fn serve() -> io::Result<()> {
+    // Unhandled, a limit on the size of files would end the core instead of failing one save.
+    let _handled = signal(SignalKind::from_raw(Signal::SIGXFSZ as i32))?;
     let reader = pipe::Receiver::from_owned_fd(io::stdin().as_fd().try_clone_to_owned()?)?;
     let writer = pipe::Sender::from_owned_fd(io::stdout().as_fd().try_clone_to_owned()?)?;
     let (connection, mut calls) = Connection::open(reader, writer);

@@ -1,6 +1,7 @@
 //! Real Rubies, scratch projects and terminals for tests and benchmarks.
 
 mod mcp;
+mod piped;
 mod process;
 mod project;
 mod rails;
@@ -8,6 +9,7 @@ mod ruby;
 mod terminal;
 
 pub use mcp::McpClient;
+pub use piped::Piped;
 pub use process::{cores_of, wait_until};
 pub use project::Project;
 pub use rails::Rails;
