@@ -104,21 +104,16 @@ fn gathering_context_runs_no_query_and_survives_reloading() {
 
 #[test]
 fn the_gem_loads_from_the_gemfile_and_reads_girbrc_at_the_root() {
-    let library = concat!(env!("CARGO_MANIFEST_DIR"), "/ruby/lib");
-    let gemspec = format!(
-        "Gem::Specification.new('girb-rs', '1') {{ _1.summary = 'girb'; _1.authors = ['girb']; _1.require_paths = ['lib'] }}"
-    );
     let scenario = application()
         .with_env("GIRB_CORE", GIRB)
-        .with_file("vendor/girb/girb-rs.gemspec", &gemspec)
         .with_file(".girbrc", "$girbrc = true; Girb.configure { _1.custom_prompt = 'Shop rules.' }")
         .with_file(
             "config/initializers/boot.rb",
             "Rails.application.config.after_initialize { \
             $at_boot = [$girbrc, $LOADED_FEATURES.grep(/girb.probe/).size] }",
         );
-    std::os::unix::fs::symlink(library, scenario.project.root().join("vendor/girb/lib")).unwrap();
-    let gemfile = scenario.project.read("Gemfile") + "gem 'girb-rs', path: 'vendor/girb'\n";
+    let gem = format!("gem 'girb-rs', path: {:?}\n", env!("CARGO_MANIFEST_DIR"));
+    let gemfile = scenario.project.read("Gemfile") + &gem;
     scenario.project.write("Gemfile", gemfile);
     let mut command = scenario.project.command(scenario.project.root().join("bin/rails"));
     command.arg("console").current_dir(scenario.project.home());

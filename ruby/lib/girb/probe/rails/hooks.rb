@@ -20,7 +20,7 @@ module Girb
           end
 
           def commit_transaction(...)
-            super unless Watch.current&.to_roll_back&.outermost?(@connection)
+            super unless Watch.current&.to_roll_back&.withhold_commit(@connection)
           end
         end
 

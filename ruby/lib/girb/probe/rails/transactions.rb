@@ -22,8 +22,9 @@ module Girb
           end
         end
 
+        # How many of the open transactions are the program's. A reconnection ends them all.
         def note(connection)
-          @depths[connection] ||= connection.open_transactions
+          @depths[connection] = [*@depths[connection], connection.open_transactions].min
         end
 
         # Makes sure that the next statement runs in a transaction of the evaluation's own.
@@ -32,7 +33,14 @@ module Girb
           connection.materialize_transactions
         end
 
-        def outermost?(connection) = own(connection) == 1
+        # Keeps the evaluation's outermost transaction open in place of its commit. Active Record drops
+        # a connection whose transaction has not completed, so it counts as committed and a new one goes on.
+        def withhold_commit(connection)
+          return unless own(connection) == 1
+
+          connection.current_transaction.state.commit!
+          connection.begin_transaction
+        end
 
         # Puts off giving a connection back to its pool while it has a transaction to be rolled back.
         def postpone_release(pool)
