@@ -3,6 +3,7 @@
 mod console;
 mod guarding;
 mod tools;
+mod why;
 
 use girb_scripted_model::Wire;
 use girb_testkit::Rails;

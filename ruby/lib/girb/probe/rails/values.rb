@@ -46,7 +46,7 @@ module Girb
 
         # What `inspect_object` adds about a record.
         def self.details_of(record, describer)
-          changes = changes_of(record).to_h { |name, pair| [name, pair.map { describer.text(_1, 200) }.join(" → ")] }
+          changes = changes_of(record).transform_values { |pair| pair.map { describer.text(_1, 200) }.join(" → ") }
           { new_record: record.new_record?, errors: errors_of(record), unsaved_changes: changes }
         end
 

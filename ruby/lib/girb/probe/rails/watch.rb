@@ -96,9 +96,8 @@ module Girb
           connection = payload[:connection]
           # Another thread has a connection of its own, which this one cannot roll back.
           reversible = Thread.current == @thread && Sql.reversible?(payload[:sql], connection)
-          return @irreversible = true if decide({ kind: :write, statement: Sql.describe(payload) }, reversible) == :allow
-
-          transactions.enclose(connection)
+          ruling = decide({ kind: :write, statement: Sql.describe(payload) }, reversible)
+          ruling == :allow ? @irreversible = true : transactions.enclose(connection)
         end
 
         def decide(effect, reversible)
