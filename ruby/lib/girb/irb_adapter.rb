@@ -16,6 +16,13 @@ module Girb
       end
     end
 
+    # Keeps girb's frames out of the backtraces that IRB prints, as IRB does its own.
+    module Backtraces
+      def filter_backtrace(line)
+        super unless line.start_with?("#{__dir__}/", "#{__dir__}.rb")
+      end
+    end
+
     # Ends a question at Enter, whatever quotes or keywords it leaves open.
     module Input
       def check_termination(&is_complete)
@@ -33,6 +40,7 @@ module Girb
 
         require_relative "irb/#{flavour}"
         ::IRB::Irb.prepend(Failures)
+        ::IRB::WorkSpace.prepend(Backtraces)
         ::IRB::RelineInputMethod.prepend(Input)
         Raises.console_paths.concat(own_paths)
         AskKey.install

@@ -76,8 +76,10 @@ module Girb
         @bindings[slot] = event.binding
         look_closer(@exceptions[slot], @bindings[slot], event.path) if @count <= CLOSER_LOOKS
       end
-      trace.enable(target_thread: Thread.current, &evaluation)
+      trace.enable(target_thread: Thread.current)
+      evaluation.call
     ensure
+      trace&.disable
       @unwinding&.disable
     end
 

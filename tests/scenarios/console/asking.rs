@@ -14,7 +14,7 @@ fn investigates_a_failure_and_answers() {
     on_every_ruby(|ruby| {
         let mut console = Scenario::new(ruby).with_file("cart.rb", CART).open(&["-r", "./cart"]);
         console.run("cart = Cart.new([5, nil, 7])");
-        console.run("cart.total");
+        assert_lacks!(console.run("cart.total"), "girb/probe-", "trace_point");
         assert_eq!(console.cores(), [0; 0], "no process before the first question");
 
         let lookup = evaluate("cart.instance_variable_get(:@prices).index(nil)");
