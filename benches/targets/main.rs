@@ -2,6 +2,7 @@
 
 mod console;
 mod figures;
+mod rails;
 mod why;
 
 use std::process::ExitCode;
@@ -13,7 +14,8 @@ const GIRB: &str = env!("CARGO_BIN_EXE_girb");
 
 type Group = (&'static str, fn(&mut Figures));
 
-const GROUPS: &[Group] = &[("console", console::measure), ("why", why::measure)];
+const GROUPS: &[Group] =
+    &[("console", console::measure), ("rails", rails::measure), ("why", why::measure)];
 
 fn main() -> ExitCode {
     let wanted: Vec<String> =

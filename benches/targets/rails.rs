@@ -1,0 +1,128 @@
+//! What girb costs a Rails application: loaded and idle, and recording its tests.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::time::Instant;
+
+use girb_testkit::{Project, Rails};
+
+use crate::GIRB;
+use crate::figures::{Figures, paired_medians};
+
+const PROCESS_PAIRS: usize = 5;
+const BATCHES: usize = 21;
+const RUNS: usize = 7;
+
+/// For each line of input, serves a batch of requests and prints the CPU time of one, in ms.
+/// With no server or network in the way, all of the difference is girb's. Each page makes three queries.
+const SERVING: &str = r#"$stdout.sync = true
+clock = -> { Process.clock_gettime(Process::CLOCK_PROCESS_CPUTIME_ID, :float_millisecond) }
+batch = lambda do
+  100.times do |index|
+    status, _, body = Rails.application.call(Rack::MockRequest.env_for("/orders/#{1 + index % 2}"))
+    body.each(&:itself)
+    body.close
+    raise "status #{status}" unless status == 200
+  end
+end
+3.times { batch.call }
+while $stdin.gets
+  started = clock.call
+  batch.call
+  puts (clock.call - started) / 100
+end
+"#;
+
+/// A hundred tests that pass, and one that fails in a view, so that there is something to analyse.
+const TESTS: &str = r##"require "test_helper"
+
+class ShoppingTest < ActionDispatch::IntegrationTest
+  setup { @order = Customer.create!(name: "Carol", email: "carol@example.com").orders.create! }
+
+  100.times do |number|
+    test "order #{number}" do
+      5.times { @order.line_items.create!(product: "Mug", price_cents: number) }
+      post pay_order_path(@order)
+      follow_redirect!
+      assert_select "li", 5
+    end
+  end
+
+  test "no customer" do
+    OrdersController.render(:show, assigns: { order: Order.new })
+  end
+end
+"##;
+
+pub fn measure(figures: &mut Figures) {
+    let project = Rails::app();
+    project.write("serving.rb", SERVING);
+    project.write("test/integration/shopping_test.rb", TESTS);
+    let mut report = |name: &str, (plain, with_girb): (f64, f64), limit: f64| {
+        let detail = format!("{with_girb:.2} ms against {plain:.2} ms");
+        figures.at_most(name, with_girb / plain, limit, "×", &detail);
+    };
+    report("a request, with girb loaded and idle", requests(&project), 1.05);
+
+    let timed = |girb: &[&str], command: &[&str], status: i32| {
+        let mut command = command_in(&project, girb, command);
+        let started = Instant::now();
+        let output = command.output().expect("it starts");
+        assert_eq!(output.status.code(), Some(status), "{output:?}");
+        started.elapsed().as_secs_f64() * 1000.0
+    };
+    let boot = ["bin/rails", "runner", "1"];
+    let times = paired_medians(RUNS, || timed(&[], &boot, 0), || timed(&["exec"], &boot, 0));
+    report("booting, with girb loaded", times, 1.05);
+    let (tests, why) = (["bin/rails", "test"], ["why", "--no-model"]);
+    let times = paired_medians(RUNS, || timed(&[], &tests, 1), || timed(&why, &tests, 1));
+    report("girb why bin/rails test", times, 2.0);
+}
+
+/// Two identical processes differ by a few percent, so several pairs are measured.
+fn requests(project: &Project) -> (f64, f64) {
+    let pair = |_| {
+        let (mut plain, mut with_girb) =
+            (Server::start(project, &[]), Server::start(project, &["exec"]));
+        paired_medians(BATCHES, || plain.batch(), || with_girb.batch())
+    };
+    let mut pairs: Vec<(f64, f64)> = (0..PROCESS_PAIRS).map(pair).collect();
+    pairs.sort_by(|left, right| (left.1 / left.0).total_cmp(&(right.1 / right.0)));
+    pairs[PROCESS_PAIRS / 2]
+}
+
+/// `command`, behind girb's own arguments if there are any.
+fn command_in(project: &Project, girb: &[&str], command: &[&str]) -> Command {
+    let mut words = (!girb.is_empty()).then_some(&GIRB).into_iter().chain(girb).chain(command);
+    let mut command = project.command(project.root().join(words.next().expect("a program")));
+    command.args(words);
+    command
+}
+
+struct Server {
+    child: Child,
+    times: BufReader<ChildStdout>,
+}
+
+impl Server {
+    fn start(project: &Project, girb: &[&str]) -> Server {
+        let mut command = command_in(project, girb, &["bin/rails", "runner", "serving.rb"]);
+        command.env("RAILS_ENV", "production").stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = command.spawn().expect("it starts");
+        Server { times: BufReader::new(child.stdout.take().expect("piped")), child }
+    }
+
+    fn batch(&mut self) -> f64 {
+        writeln!(self.child.stdin.as_ref().expect("piped")).expect("it is running");
+        let mut line = String::new();
+        self.times.read_line(&mut line).expect("it answers");
+        line.trim().parse().expect("a time")
+    }
+}
+
+impl Drop for Server {
+    /// Waiting closes its input, which ends it.
+    fn drop(&mut self) {
+        let _ = self.child.wait();
+    }
+}
