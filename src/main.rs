@@ -1,11 +1,12 @@
 //! The `girb` command.
 
 mod commands;
+mod examples;
 mod screen;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// girb's own errors, as opposed to a failure of the user's command.
 const OWN_ERROR: u8 = 2;
@@ -14,7 +15,7 @@ const OWN_ERROR: u8 = 2;
 ///
 /// With no command, it opens IRB, where `qq QUESTION` or Ctrl+Space asks the assistant.
 #[derive(Parser)]
-#[command(version, args_conflicts_with_subcommands = true)]
+#[command(version, args_conflicts_with_subcommands = true, after_help = examples::CONSOLE)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -26,13 +27,35 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Run a command once and explain its failure
+    ///
+    /// girb records the run, and traces the bad value back from the failure to the line that
+    /// made it. That needs no model.
+    #[command(after_help = examples::WHY)]
     Why(commands::why::Args),
-    /// Run a command with girb loaded, so that `qq` works at its consoles and breakpoints
+    /// Run a command with `qq` at its consoles and breakpoints
+    ///
+    /// girb is loaded into every Ruby that the command starts, with no change to the code or
+    /// the Gemfile.
+    #[command(after_help = examples::EXEC)]
     Exec(commands::exec::Args),
-    /// Serve girb's tools to coding agents over the Model Context Protocol
+    /// Serve girb's tools to coding agents over MCP
+    #[command(after_help = examples::MCP)]
     Mcp(commands::mcp::Args),
     /// List, show or delete the conversations saved in this project
+    #[command(after_help = examples::SESSIONS)]
     Sessions(commands::sessions::Args),
+    /// Check the set-up, and say how to mend each fault
+    ///
+    /// It checks Ruby, IRB, the debug gem, any other girb that is in the way, the settings, the
+    /// model and a tool call. Nothing of the project is sent.
+    #[command(after_help = examples::DOCTOR)]
+    Doctor(commands::doctor::Args),
+    /// Print a completion script for a shell
+    #[command(after_help = examples::COMPLETIONS)]
+    Completions(commands::completions::Args),
+    /// Print the manual page, as roff
+    #[command(after_help = examples::MAN)]
+    Man,
     #[command(hide = true)]
     Core(commands::core::Args),
 }
@@ -45,6 +68,9 @@ fn main() -> ExitCode {
         Some(Command::Exec(args)) => commands::exec::run(args),
         Some(Command::Mcp(args)) => commands::mcp::run(args),
         Some(Command::Sessions(args)) => commands::sessions::run(args),
+        Some(Command::Doctor(args)) => commands::doctor::run(args),
+        Some(Command::Completions(args)) => commands::completions::run(args, Cli::command()),
+        Some(Command::Man) => commands::man::run(Cli::command()),
         Some(Command::Core(args)) => commands::core::run(args),
     };
     outcome.unwrap_or_else(|error| {

@@ -1,8 +1,11 @@
 //! One module for each command.
 
+pub mod completions;
 pub mod console;
 pub mod core;
+pub mod doctor;
 pub mod exec;
+pub mod man;
 pub mod mcp;
 pub mod sessions;
 pub mod why;

@@ -1,6 +1,5 @@
 //! `girb sessions`: the conversations saved in this project.
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -10,6 +9,8 @@ use girb_agent::sessions::{SavedConversation, listing};
 use girb_agent::store::Store;
 use girb_target::project::root_of;
 use girb_terminal::visible;
+
+use crate::screen;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,9 +23,15 @@ enum Action {
     /// List them, the latest first (the default)
     List,
     /// Print one as Markdown
-    Show { id: String },
+    Show {
+        /// As `girb sessions` lists it
+        id: String,
+    },
     /// Delete one
-    Delete { id: String },
+    Delete {
+        /// As `girb sessions` lists it
+        id: String,
+    },
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -45,8 +52,6 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             format!("Deleted {id}.")
         }
     };
-    match writeln!(io::stdout(), "{}", visible(text.trim_end())) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(ExitCode::SUCCESS),
-    }
+    screen::print(format!("{}\n", visible(text.trim_end())))?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -1,6 +1,7 @@
 //! The front end for a person at a terminal.
 
 mod render;
+mod stdout;
 
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
@@ -10,6 +11,7 @@ use girb_agent::{Confirmation, Decision, Event, Frontend};
 use girb_protocol::console::{Stream, Terminal};
 
 use render::Renderer;
+pub use stdout::{of_stdout, print};
 
 const SPINNER_INTERVAL: Duration = Duration::from_millis(100);
 

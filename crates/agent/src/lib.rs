@@ -22,4 +22,5 @@ pub mod turn;
 
 pub use assistant::Assistant;
 pub use frontend::{CallSummary, Confirmation, Decision, Event, Frontend, describe_usage};
-pub use services::{Services, SetupError, ToolContext};
+pub use ruby_provider::RubyProvider;
+pub use services::{Services, SetupError, ToolContext, configuration_without_ruby};

@@ -100,14 +100,16 @@ impl Services {
     }
 
     async fn configuration(&self) -> Result<Configuration, TargetError> {
-        let Some(host) = &self.host else {
-            let env = std::env::vars_os().filter_map(|(name, value)| {
-                Some((name.into_string().ok()?, value.into_string().ok()?))
-            });
-            return Ok(Configuration { env: env.collect(), ..Configuration::default() });
-        };
+        let Some(host) = &self.host else { return Ok(configuration_without_ruby()) };
         host.request(GetConfiguration {}).await
     }
+}
+
+/// What is set by this process's environment alone.
+pub fn configuration_without_ruby() -> Configuration {
+    let env = std::env::vars_os()
+        .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+    Configuration { env: env.collect(), ..Configuration::default() }
 }
 
 #[derive(Clone)]

@@ -47,13 +47,19 @@ module Girb
       end
 
       def bind(config)
+        bytes = chosen
+        KEYMAPS.each { config.add_default_key_binding_by_keymap(_1, bytes, :girb_ask) } if bytes
+      end
+
+      # The bytes of the key in the settings. A wrong one is reported once.
+      def chosen
         key = Girb.configuration.ask_key
         bytes = key && bytes_of(key)
-        return KEYMAPS.each { config.add_default_key_binding_by_keymap(_1, bytes, :girb_ask) } if bytes
-        return if !key || @refused == key
+        return bytes if bytes || !key || @refused == key
 
         @refused = key
         STDERR.write("girb: ask_key #{key.inspect} is not a key. Use a name such as \"C-g\" or \"M-a\".\r\n")
+        nil
       end
 
       private

@@ -19,6 +19,13 @@ module Girb
         Girb.debug_session = session if session
       end
 
+      def find
+        rails = WhenDefined.find("Rails")
+        folders = [((rails.root if rails.respond_to?(:root)) || Dir.pwd).to_s]
+        folders << File.dirname(folders.last) until File.dirname(folders.last) == folders.last
+        [*folders, *ENV.fetch("HOME", nil)].map { |folder| File.join(folder, FILE_NAME) }.find { File.file?(_1) }
+      end
+
       private
 
       def require_provider_library
@@ -26,13 +33,6 @@ module Girb
         require library unless library.empty?
       rescue ScriptError, StandardError => e
         complain("GIRB_PROVIDER could not be loaded: #{first_line(e)}")
-      end
-
-      def find
-        rails = WhenDefined.find("Rails")
-        folders = [((rails.root if rails.respond_to?(:root)) || Dir.pwd).to_s]
-        folders << File.dirname(folders.last) until File.dirname(folders.last) == folders.last
-        [*folders, *ENV.fetch("HOME", nil)].map { |folder| File.join(folder, FILE_NAME) }.find { File.file?(_1) }
       end
 
       def load_file(path)

@@ -1,0 +1,37 @@
+//! Loads `.girbrc` and checks the settings, as a question would.
+
+use girb_agent::gate::Gate;
+use girb_agent::settings::Settings;
+use girb_protocol::extensions::Configuration;
+
+use super::Finding;
+use super::ruby::{self, Checked};
+
+const MEND: &str = "Correct it in .girbrc or the environment, and run `girb doctor` again.";
+
+/// Returns the settings in effect, unless they are too wrong to use.
+pub async fn check(
+    has_ruby: bool,
+    gate: &Gate,
+    report: &mut impl FnMut(Finding),
+) -> Option<Settings> {
+    let Checked { found, mut complaints } = match has_ruby {
+        true => ruby::check::<(Option<String>, Configuration)>("girbrc").await,
+        false => Checked { found: None, complaints: Vec::new() },
+    };
+    let (path, configuration) =
+        found.unwrap_or_else(|| (None, girb_agent::configuration_without_ruby()));
+    let settings = Settings::resolve(&configuration).map_err(|error| error.to_string());
+    let settings = settings.and_then(|settings| match gate.learn_settings(&settings) {
+        Ok(()) => Ok(settings),
+        Err(error) => Err(format!("c.redact: {error}")),
+    });
+    complaints.extend(configuration.problems);
+    complaints.extend(settings.as_ref().err().cloned());
+    if complaints.is_empty() {
+        let source = path.unwrap_or_else(|| "the environment, with no .girbrc".to_owned());
+        report(Finding::good("Settings", format!("from {source}")));
+    }
+    complaints.into_iter().for_each(|problem| report(Finding::fault("Settings", problem, MEND)));
+    settings.ok()
+}
