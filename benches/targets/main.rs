@@ -1,6 +1,7 @@
 //! Measures girb against its targets. `bin/bench NAME…` runs only the named groups.
 
 mod console;
+mod conversation;
 mod figures;
 mod rails;
 mod why;
@@ -14,8 +15,12 @@ const GIRB: &str = env!("CARGO_BIN_EXE_girb");
 
 type Group = (&'static str, fn(&mut Figures));
 
-const GROUPS: &[Group] =
-    &[("console", console::measure), ("rails", rails::measure), ("why", why::measure)];
+const GROUPS: &[Group] = &[
+    ("console", console::measure),
+    ("rails", rails::measure),
+    ("conversation", conversation::measure),
+    ("why", why::measure),
+];
 
 fn main() -> ExitCode {
     let wanted: Vec<String> =

@@ -5,7 +5,7 @@ use super::RiskKind::{
 };
 use super::results::{append_path, glob_pattern};
 use super::value::{HOLE, SOCKET_CLASSES, Value};
-use super::{Scope, paths, sql};
+use super::{Scope, hints, paths, sql};
 use crate::listed;
 
 /// Methods that only describe their receiver, whatever it is.
@@ -34,6 +34,21 @@ const CONSTANT_RULES: &[(&str, &str, RiskKind)] = &[
         Subprocess,
     ),
     ("Gem Bundler", "install system exec *_system *_exec", Subprocess),
+    (
+        "TTY::Command Terrapin::* Mixlib::ShellOut ChildProcess POSIX::Spawn*",
+        "new build spawn popen*",
+        Subprocess,
+    ),
+    (
+        "Git Launchy MiniMagick::* FFMPEG::* Open4",
+        "open init clone new read popen* convert",
+        Subprocess,
+    ),
+    ("Netrc", "read", ReadOutside),
+    ("ObjectSpace", "dump_all", FileWrite),
+    ("Geocoder Net::Ping::* Whois", "search coordinates address new lookup whois", Network),
+    ("Delayed::Job Resque Que", "enqueue*", Job),
+    ("YAML Psych", "unsafe_load", Dynamic),
     ("Process", "kill exit!", Signal),
     ("Signal", "trap", Signal),
     ("Thread", "kill exit", Signal),
@@ -106,14 +121,15 @@ const DATA_BANGS: &str = "map! collect! select! filter! reject! sort! sort_by! u
     rotate! shuffle! slice! merge! deep_* transform_* sub! gsub! strip! lstrip! rstrip! chomp! chop! squeeze! squish! \
     tr! upcase! downcase! capitalize! swapcase! encode! scrub! delete* succ! next! except! extract* symbolize_keys! \
     stringify_keys! permit! parse* eager_load! reload_routes! load! reset! clear* unicode_normalize! normalize!";
-const SERVICES: &str =
-    "*Client *API *Api *Gateway *Notifier Sentry Bugsnag Honeybadger Rollbar Airbrake";
+pub(super) const SERVICES: &str = "*Client *API *Api *Gateway *Notifier *Webhook Sentry Bugsnag Honeybadger Rollbar Airbrake Analytics StatsD";
 const HTTP_VERBS: &str = "get post put patch delete head request";
 const REMOTE_ACTIONS: &str = "get_* post_* put_* create create_* update update_* delete_* send_* list_* fetch_* request_* call \
-    start connect execute query search index publish charge refund capture purchase chat upload* download* exec! notify* ping capture_*";
+    start connect execute query search index publish charge refund capture purchase chat upload* download* exec! notify* ping capture_* \
+    fetch list retrieve authorize void cancel trigger track produce deliver invoke submit subscribe login sync* report";
 const STORE_WRITES: &str = "write* delete* clear cleanup increment decrement set setex setnx mset del expire* incr* \
     decr* append hset hmset hdel hincrby lpush rpush lpop rpop lrem ltrim sadd srem spop zadd zrem* zincrby xadd \
-    getset getdel rename publish flush* call push push_bulk retry* enqueue enable* disable* []=";
+    getset getdel rename publish flush* call push push_bulk retry* enqueue enable* disable* []= \
+    hincr* *push *pushx *pop zpop* *move *store *trim *del *setnx msetnx psetex pexpire* persist unlink pfadd geoadd setbit kill";
 const SQL_RUNNERS: &str = "execute execute_batch* exec exec_query exec_params query run select_all select_rows \
     select_one select_value select_values find_by_sql prepare";
 const STREAM_WRITES: &str =
@@ -191,6 +207,7 @@ pub(super) fn effect_of(call: &Call<'_>, scope: &Scope) -> Option<RiskKind> {
         Value::Remote { certain: false } => {
             when(HTTP_VERBS, Network).or(when(REMOTE_ACTIONS, Network))
         }
+        Value::Store if call.name.ends_with('?') => None,
         Value::Store => when(STORE_WRITES, DatabaseWrite)
             .or(when("fetch*", DatabaseWrite).filter(|_| call.has_block)),
         Value::Database => database_effect(call),
@@ -213,7 +230,7 @@ pub(super) fn effect_of(call: &Call<'_>, scope: &Scope) -> Option<RiskKind> {
         Value::Unknown if call.may_save() => Some(DatabaseWrite),
         _ => None,
     };
-    by_receiver.or_else(|| effect_by_name(call))
+    by_receiver.or_else(|| effect_by_name(call)).or_else(|| hints::guess(call, scope))
 }
 
 /// For receivers of unknown class, where the name and the arguments are all there is to go by.
@@ -261,6 +278,9 @@ fn constant_effect(constant: &str, call: &Call<'_>, scope: &Scope) -> Option<Ris
     if is("File CSV", "open") || is("File", "new") {
         return open_effect(call.first(), call.arguments.get(1..).unwrap_or_default(), scope);
     }
+    if is("Zip::File", "open") && call.arguments.len() > 1 {
+        return Some(FileWrite);
+    }
     if let Some(&(.., kind)) =
         CONSTANT_RULES.iter().find(|(constants, names, _)| is(constants, names))
     {
@@ -271,6 +291,9 @@ fn constant_effect(constant: &str, call: &Call<'_>, scope: &Scope) -> Option<Ris
     }
     if is("Logger ActiveSupport::Logger", "new") {
         return matches!(call.first(), Value::Text(path) | Value::Path(path) if path != "/dev/null").then_some(FileWrite);
+    }
+    if is("SQLite3::Database", "new open") {
+        return call.has_text(|path| path != ":memory:").then_some(FileWrite);
     }
     if constant.contains(HOLE) {
         return (!call.is(INSPECTS) && !call.is("new")).then_some(Dynamic);
@@ -283,7 +306,7 @@ fn constant_effect(constant: &str, call: &Call<'_>, scope: &Scope) -> Option<Ris
         None if listed(SERVICES, constant) && (call.is(HTTP_VERBS) || call.is(REMOTE_ACTIONS)) => {
             Some(Network)
         }
-        None => effect_by_name(call),
+        None => effect_by_name(call).or_else(|| hints::guess(call, scope)),
     }
 }
 
@@ -303,6 +326,9 @@ fn path_effect(call: &Call<'_>, scope: &Scope) -> Option<RiskKind> {
 fn database_effect(call: &Call<'_>) -> Option<RiskKind> {
     if call.is(SQL_RUNNERS) || call.is("<<") {
         return call.has_text(|text| !sql::only_reads(text)).then_some(DatabaseWrite);
+    }
+    if call.may_save() && !call.is("verify! reconnect!") {
+        return Some(DatabaseWrite);
     }
     // A variable named `conn` is as often an HTTP connection.
     let rules = [

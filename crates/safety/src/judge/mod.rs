@@ -2,6 +2,7 @@
 
 mod debugger;
 mod effects;
+mod hints;
 mod paths;
 mod results;
 mod sql;

@@ -1,7 +1,7 @@
 //! What a call returns, for the calls whose result matters to a later one.
 
 use super::Scope;
-use super::effects::Call;
+use super::effects::{Call, SERVICES};
 use super::value::{HOLE, Value};
 use crate::listed;
 
@@ -68,6 +68,11 @@ pub(super) fn result_of(call: &Call<'_>, scope: &Scope) -> Value {
         (Value::Remote { certain: true }, _) if !listed(super::effects::INSPECTS, name) => {
             receiver.clone()
         }
+        // As in `client.messages.create`, unless the client turns out to be a customer.
+        (Value::Remote { certain: false }, _) if name.ends_with('s') && arguments.is_empty() => {
+            receiver.clone()
+        }
+        (Value::Store, _) if listed(PICK_ELEMENT, name) => Value::Store,
         (Value::Method(..), "unbind" | "to_proc" | "curry" | "super_method" | "bind") => {
             receiver.clone()
         }
@@ -115,6 +120,11 @@ fn constant_result(constant: &str, call: &Call<'_>, scope: &Scope) -> Value {
             first.spellings().iter().map(|text| Value::Template(ruby_in_template(text))),
         ),
         ("JSON" | "YAML", "parse" | "load" | "safe_load" | "load_file") => Value::Memory,
+        ("Rails", "error") => Value::Remote { certain: false },
+        ("Flipper", "[]") => Value::Store,
+        (_, "new") if Value::instance_of(constant).is_none() && listed(SERVICES, constant) => {
+            Value::Remote { certain: true }
+        }
         ("Object" | "Kernel", "new") => Value::Unknown,
         (_, name) => match Value::instance_of(constant) {
             Some(remote @ Value::Remote { .. }) if !listed(super::effects::INSPECTS, name) => {

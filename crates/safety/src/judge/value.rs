@@ -144,6 +144,7 @@ impl Value {
         self.map(|value| match value {
             Self::List(element) => (**element).clone(),
             Self::Record | Self::Collection { of_record: true } => Self::Record,
+            Self::Store => Self::Store,
             _ => Self::Unknown,
         })
     }
@@ -186,9 +187,9 @@ impl Value {
             ("uri url", Self::Uri),
             ("socket sock", Self::Socket),
             ("db database connection conn", Self::Database),
-            ("redis memcache memcached", Self::Store),
+            ("redis memcache memcached repo repository", Self::Store),
             (
-                "client http api gateway faraday s3 bucket smtp ftp sftp ssh",
+                "client http api gateway faraday s3 bucket smtp ftp sftp ssh webhook producer",
                 Self::Remote { certain: false },
             ),
         ];

@@ -10,6 +10,7 @@ const NOT_VALUES: &str =
     "nil null none true false yes no on off ~ undefined string integer text required optional";
 /// A rejected value longer than this is not searched for more names, which keeps the scan linear.
 const MAX_RESCAN: usize = 256;
+const MAX_NAME: usize = 64;
 
 pub(super) fn find(text: &str, spans: &mut Vec<Span>) {
     let bytes = text.as_bytes();
@@ -28,7 +29,9 @@ pub(super) fn find(text: &str, spans: &mut Vec<Span>) {
         index = match value {
             Some(Found::Secret(span)) => {
                 spans.push(span.clone());
-                span.end
+                // A header's value runs up to a quote, which may open the value of another name.
+                let ends_at_quote = matches!(bytes.get(span.end), Some(b'"' | b'\'' | b'\\'));
+                if ends_at_quote { span.end.saturating_sub(MAX_NAME).max(end) } else { span.end }
             }
             Some(Found::Plain(span)) if span.len() > MAX_RESCAN => span.end,
             _ => end,

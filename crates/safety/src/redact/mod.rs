@@ -103,7 +103,15 @@ impl Redactor {
             Value::String(text) => *text = self.redact(text),
             Value::Array(items) => items.iter_mut().for_each(|item| self.redact_entry(key, item)),
             Value::Object(entries) => {
-                entries.iter_mut().for_each(|(key, value)| self.redact_entry(key, value))
+                for (key, mut value) in std::mem::take(entries) {
+                    self.redact_entry(&key, &mut value);
+                    let mut key = self.redact(&key);
+                    // Secrets of one length get the same mark.
+                    while entries.contains_key(&key) {
+                        key.push(' ');
+                    }
+                    entries.insert(key, value);
+                }
             }
             Value::Null | Value::Bool(_) | Value::Number(_) => {}
         }

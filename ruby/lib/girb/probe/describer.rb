@@ -36,7 +36,7 @@ module Girb
         @on_rails = !OnRails.application.nil?
       end
 
-      # The text passes `limit` bytes only by what it takes to close what is open.
+      # The text passes `limit` bytes only by its escapes, and by what it takes to close what is open.
       def text(value, limit, name = nil)
         @text = +""
         @limit = limit
@@ -108,12 +108,12 @@ module Girb
       end
 
       def write_list(list, type, opening, closing)
-        items = type.instance_method(:each).bind_call(list)
+        items = type.instance_method(:each).bind(list).to_enum(:call)
         write_items(list, items, type.instance_method(:size).bind_call(list), opening, closing) { write(_1) }
       end
 
       def write_hash(hash)
-        pairs = Hash.instance_method(:each_pair).bind_call(hash)
+        pairs = Hash.instance_method(:each_pair).bind(hash).to_enum(:call)
         write_items(hash, pairs, Hash.instance_method(:size).bind_call(hash), "{", "}") do |key, value|
           if Symbol === key && key.name.b.match?(/\A[a-z_]\w*[?!]?\z/in)
             write_text("#{key}: ")

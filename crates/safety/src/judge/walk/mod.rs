@@ -9,6 +9,7 @@ use ruby_prism::{
 };
 
 use super::effects::{Call, effect_of};
+use super::hints::is_telling_option;
 use super::results::{project_root, result_of};
 use super::value::{HOLE, Value};
 use super::{Risk, RiskKind, Scope};
@@ -202,7 +203,9 @@ impl Walk<'_> {
             return Some(("mode".to_owned(), self.value(element).to_text()));
         };
         match (self.value(&pair.key()), self.value(&pair.value())) {
-            (Value::Text(key), value) if listed("mode flags base", &key) => {
+            (Value::Text(key), value)
+                if listed("mode flags base create", &key) || is_telling_option(&key) =>
+            {
                 Some((key, value.to_text()))
             }
             _ => None,
@@ -230,6 +233,15 @@ impl Walk<'_> {
                         if parent != "Object" && !holds_value(&parent) =>
                     {
                         Value::Constant(format!("{parent}::{name}"))
+                    }
+                    // A namespace may be all capitals, as in `TTY::Command`.
+                    _ if is_module(&name)
+                        && source()
+                            .bytes()
+                            .take_while(|it| *it != b':')
+                            .all(|it| it.is_ascii_uppercase()) =>
+                    {
+                        Value::Constant(source().trim_start_matches("::").to_owned())
                     }
                     _ => self.constant(name),
                 }
