@@ -70,6 +70,9 @@ fn gathering_context_runs_no_query_and_survives_reloading() {
     console.run(
         "form = ActionController::Parameters.new(user: {password: 'opensesame1', age: '3'}); nil",
     );
+    console
+        .run("Rails.application.config.filter_parameters += [:_key]; cache_key = 'orders/1'; nil");
+    console.run("sorting = ActionController::Parameters.new(sort_key: 'customer_id'); nil");
     console.run(COUNT_QUERIES);
     let message = console.message_for("qq what is here?");
     assert_contains!(
@@ -78,6 +81,8 @@ fn gathering_context_runs_no_query_and_survives_reloading() {
         r#"owned = #<has_many of Order, not loaded: SELECT "orders".* FROM "orders" WHERE "orders"."customer_id" = 1>"#,
         r#""customers"."card_number" = [FILTERED]>]}"#,
         "model = LineItem",
+        r#"cache_key = "orders/1""#,
+        r#""sort_key" => "[FILTERED]""#,
         r#"basket = #<Basket @orders=#<Relation of Order, not loaded: SELECT "orders".* FROM "orders"> (inspect would run a query)>"#,
         "loaded = #<Relation of Order, loaded: [#<Order id: 1, customer_id: 1, status: \"paid\"",
         "joined = #<Relation of Customer, not loaded: no SQL, as it needs a query>",

@@ -3,72 +3,76 @@
 module Girb
   module Probe
     module OnRails
-      # Applies `filter_parameters` and `filter_attributes`. The core is told of each string that is
-      # hidden here, and then hides it wherever else it appears.
-      module Filter
+      # Applies `filter_parameters` and `filter_attributes`, as they are for the models loaded so far.
+      # The core is told of each string that is hidden here, and then hides it wherever else it appears.
+      class Filter
         MASK = "[FILTERED]"
         # A column that is compared with a literal, or with a list of them.
         COMPARISON = /(?<start>(?<column>\w+)["`]?\s*(?:[!<>]?=|<>|(?:NOT\s+)?(?:I?LIKE|IN))\s*)
                       (?<value>(?<literal>'(?:[^']|'')*'|\d[\d.]*)|\(\g<literal>(?:,\s*\g<literal>)*\))/xi
+        # Rails filters `sort_key` too, and hiding its value "created_at" everywhere would garble the code.
+        WORDS = /\A[a-z_]+\z/in
 
-        @filters = {}
+        def initialize
+          @filters = {}
+        end
 
-        class << self
-          # The value, or the mask. A blank value stays, since it is often the bug and is no secret.
-          def value(name, value, model = nil)
-            return value if NilClass === value || "".eql?(value)
+        # The value, or the mask. A blank value stays, since it is often the bug and is no secret.
+        def attribute(name, value, model = nil)
+          return value if NilClass === value || "".eql?(value)
 
-            sample = String === value ? value : "value"
-            return value if filter_for(model).filter_param(name.to_s, sample) == sample
+          sample = String === value ? value : "value"
+          return value if filter_for(model ? [model] : models).filter_param(name.to_s, sample) == sample
 
-            remember(value)
-            MASK
+          remember(name, value)
+          MASK
+        end
+
+        # For a value that has left its record, such as `user.ssn` or a row of `pluck`.
+        def hides?(name, value)
+          @columns ||= models.flat_map { _1.instance_variable_get(:@columns_hash)&.keys || [] }.tally
+          @columns.key?(name) && attribute(name, value).equal?(MASK)
+        end
+
+        def parameters(parameters)
+          filter_for([]).filter(parameters).tap { remember_differences(nil, parameters, _1) }
+        end
+
+        def sql(sql)
+          Text.utf8(sql).gsub(COMPARISON) do |comparison|
+            start, column, literal = Regexp.last_match.values_at(:start, :column, :value)
+            attribute(column, literal.delete("'")).equal?(MASK) ? "#{start}#{MASK}" : comparison
           end
+        end
 
-          def parameters(parameters)
-            filter_for(nil).filter(parameters).tap { remember_differences(parameters, _1) }
+        private
+
+        def models
+          @models ||= OnRails.loaded(:ActiveRecord, :Base)&.descendants || []
+        end
+
+        def filter_for(models)
+          @filters[models] ||= begin
+            patterns = OnRails.application.config.filter_parameters | models.flat_map(&:filter_attributes)
+            ::ActiveSupport::ParameterFilter.new(patterns, mask: MASK)
           end
+        end
 
-          def sql(sql)
-            Text.utf8(sql).gsub(COMPARISON) do |comparison|
-              start, column, literal = Regexp.last_match.values_at(:start, :column, :value)
-              value(column, literal.delete("'"), any_model).equal?(MASK) ? "#{start}#{MASK}" : comparison
-            end
+        def remember(name, value)
+          case value
+          when String then Describer.note_named_string(value.b.match?(WORDS) ? name : "secret", value)
+          when Array then value.first(100).each { remember(name, _1) }
+          when Hash then remember(name, value.values)
           end
+        end
 
-          # Stands for all loaded models, for a column whose model is not known.
-          def any_model = :any
+        def remember_differences(name, original, filtered)
+          return if original == filtered
 
-          private
-
-          def filter_for(model)
-            patterns = OnRails.application.config.filter_parameters | attribute_patterns(model)
-            @filters[patterns] ||= ::ActiveSupport::ParameterFilter.new(patterns, mask: MASK)
-          end
-
-          def attribute_patterns(model)
-            return model ? model.filter_attributes.to_a : [] unless model == any_model
-
-            base = OnRails.loaded(:ActiveRecord, :Base)
-            base ? [base, *base.descendants].flat_map(&:filter_attributes).uniq : []
-          end
-
-          def remember(value)
-            case value
-            when String then Describer.note_named_string("secret", value)
-            when Array then value.first(100).each { remember(_1) }
-            when Hash then remember(value.values)
-            end
-          end
-
-          def remember_differences(original, filtered)
-            return if original == filtered
-
-            case filtered
-            when Hash then filtered.each { |key, value| remember_differences(original[key], value) }
-            when Array then original.zip(filtered) { |before, after| remember_differences(before, after) }
-            else remember(original)
-            end
+          case filtered
+          when Hash then filtered.each { |key, value| remember_differences(key, original[key], value) }
+          when Array then original.zip(filtered) { |before, after| remember_differences(name, before, after) }
+          else remember(name, original)
           end
         end
       end

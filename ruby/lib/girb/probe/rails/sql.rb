@@ -32,14 +32,15 @@ module Girb
             end
           end
 
-          def describe(payload)
-            binds = Array(payload[:binds]).first(MAX_BINDS).map { bind_text(_1) }
-            { sql: Filter.sql(Text.bounded(payload[:sql], MAX_BYTES)), binds: binds }
+          def describe(payload, filter = Filter.new)
+            binds = Array(payload[:binds]).first(MAX_BINDS).map { bind_text(_1, filter) }
+            { sql: filter.sql(Text.bounded(payload[:sql], MAX_BYTES)), binds: binds }
           end
 
           def describe_log(log)
+            filter = Filter.new
             statements = log.entries.map do |entry|
-              { **describe(entry.payload), runs: entry.runs, cached: entry.cached, call_site: entry.call_site }
+              { **describe(entry.payload, filter), **entry.to_h.except(:payload) }
             end
             { total: log.total, statements: statements }
           end
@@ -48,12 +49,13 @@ module Girb
 
           def statements(sql) = sql.b.gsub(QUOTED, " ").split(";").grep(/\S/n)
 
-          def bind_text(bind)
+          def bind_text(bind, filter)
             named = bind.respond_to?(:value_before_type_cast)
-            value = named ? Filter.value(bind.name, bind.value, Filter.any_model) : bind
+            value = named ? filter.attribute(bind.name, bind.value) : bind
             return value if Filter::MASK.equal?(value)
 
-            value.acts_like?(:time) ? value.to_s : Describer.new.text(value, 80, (bind.name if named))
+            Describer.note_named_string(bind.name, value) if named && String === value
+            value.acts_like?(:time) ? value.to_s : Describer.new.text(value, 80)
           end
         end
       end

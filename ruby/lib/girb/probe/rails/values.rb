@@ -29,28 +29,32 @@ module Girb
 
         def self.record?(value) = OnRails.loaded(:ActiveRecord, :Base)&.===(value)
 
-        # In the order of the table, which the record loses as its attributes are read.
-        def self.attributes_of(record)
-          values = record.attributes
-          ordered = values.slice(*record.class.attribute_names).merge(values)
-          ordered.to_h { |name, value| [name, Filter.value(name, value, record.class)] }
-        end
-
-        def self.errors_of(record)
-          Reflection.kernel(record, :instance_variable_get, :@errors)&.full_messages || []
-        end
-
-        def self.changes_of(record)
-          record.changes_to_save.to_h { |name, pair| [name, pair.map { Filter.value(name, _1, record.class) }] }
-        end
-
         # What `inspect_object` adds about a record.
-        def self.details_of(record, describer)
-          changes = changes_of(record).transform_values { |pair| pair.map { describer.text(_1, 200) }.join(" → ") }
+        def record_details(record)
+          changes = changes_of(record).transform_values do |pair|
+            pair.map { Filter::MASK.equal?(_1) ? _1 : text(_1, 200) }.join(" → ")
+          end
           { new_record: record.new_record?, errors: errors_of(record), unsaved_changes: changes }
         end
 
         private
+
+        def filter = @filter ||= Filter.new
+
+        # In the order of the table, which the record loses as its attributes are read.
+        def attributes_of(record)
+          values = record.attributes
+          ordered = values.slice(*record.class.attribute_names).merge(values)
+          ordered.to_h { |name, value| [name, filter.attribute(name, value, record.class)] }
+        end
+
+        def changes_of(record)
+          record.changes_to_save.to_h { |name, pair| [name, pair.map { filter.attribute(name, _1, record.class) }] }
+        end
+
+        def errors_of(record)
+          Reflection.kernel(record, :instance_variable_get, :@errors)&.full_messages || []
+        end
 
         # Returns nil for a value that is none of Rails' business.
         def write_rails_value(value, name)
@@ -82,7 +86,7 @@ module Girb
           return false unless (String === name || Symbol === name) && text_or_texts?(value)
 
           word = Text.utf8(name.to_s[-100..] || name.to_s).scan(/\w+/).last
-          word && Filter.value(word, value).equal?(Filter::MASK)
+          filter.hides?(word, value)
         end
 
         def text_or_texts?(value)
@@ -90,15 +94,15 @@ module Girb
         end
 
         def write_record(record)
-          attributes, changes, errors = look do
-            [Values.attributes_of(record), Values.changes_of(record), Values.errors_of(record)]
-          end
+          attributes, changes, errors = look { [attributes_of(record), changes_of(record), errors_of(record)] }
           with_room(@open.empty? ? RECORD_BYTES : 0) { write_attributes(record, attributes) }
           state = record.destroyed? ? "destroyed" : ("not saved yet" if record.new_record?)
           @text << " (#{state})" if state
           write_changes(changes) unless state || changes.empty?
-          with_room(RECORD_BYTES) { write(errors) if @text << " errors: " } unless errors.empty?
-          @text
+          return @text if errors.empty?
+
+          @text << " errors: "
+          with_room(RECORD_BYTES) { write(errors) }
         end
 
         # A model's own `inspect` may hide more than the filters do, as Devise's does.
@@ -126,7 +130,8 @@ module Girb
         def write_attribute(name, value)
           return @text << Filter::MASK if Filter::MASK.equal?(value)
 
-          value.acts_like?(:time) ? write_text(value.to_s) : write(value, name)
+          Describer.note_named_string(name, value) if String === value
+          value.acts_like?(:time) ? write_text(value.to_s) : write(value)
         end
 
         def write_relation(relation)
@@ -141,14 +146,14 @@ module Girb
         # A relation cannot be changed once it has built its SQL, so a copy builds it.
         def sql_of(source)
           sql = look { (::ActiveRecord::Relation === source ? source : source.scope).clone.to_sql }
-          sql.empty? ? "none" : Text.bounded(Filter.sql(sql), MAX_SQL_BYTES)
+          sql.empty? ? "none" : Text.bounded(filter.sql(sql), MAX_SQL_BYTES)
         rescue Unavailable => e
           "no SQL, as #{e.message}"
         end
 
         def write_parameters(parameters)
           label = "ActionController::Parameters#{" (permitted)" if parameters.permitted?} "
-          write_wrapped(label, look { Filter.parameters(parameters.to_unsafe_h).to_hash })
+          write_wrapped(label, look { filter.parameters(parameters.to_unsafe_h).to_hash })
         end
 
         def write_wrapped(label, contents)

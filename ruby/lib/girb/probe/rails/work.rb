@@ -34,7 +34,7 @@ module Girb
           end
 
           def params(request, describer)
-            given = OnRails.look { Filter.parameters(request.parameters.except("controller", "action")) }
+            given = OnRails.look { Filter.new.parameters(request.parameters.except("controller", "action")) }
             describer.text(given.to_hash, PARAMS_BYTES)
           rescue Unavailable => e
             "(not shown: #{e.message})"

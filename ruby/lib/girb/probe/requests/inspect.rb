@@ -24,7 +24,7 @@ module Girb
         private
 
         def details_of(value, describer)
-          return OnRails::Values.details_of(value, describer) if OnRails::Values.record?(value)
+          return describer.record_details(value) if OnRails::Values.record?(value)
 
           case value
           when String then string_details(String.new(value))
