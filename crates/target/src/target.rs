@@ -46,12 +46,19 @@ pub trait Supervisor: Send + Sync {
 pub struct Target {
     transport: Arc<dyn Transport>,
     supervisor: Option<Arc<dyn Supervisor>>,
+    /// Keeps the calls of two supervised requests from interleaving.
+    supervising: Arc<tokio::sync::Mutex<()>>,
     named_strings: Arc<Mutex<Vec<(String, String)>>>,
 }
 
 impl Target {
     pub fn new(transport: Arc<dyn Transport>) -> Target {
-        Target { transport, supervisor: None, named_strings: Arc::default() }
+        Target {
+            transport,
+            supervisor: None,
+            supervising: Arc::default(),
+            named_strings: Arc::default(),
+        }
     }
 
     /// Replaces any earlier supervisor.
@@ -63,7 +70,10 @@ impl Target {
         let garbled = |error: serde_json::Error| TargetError::Garbled(error.to_string());
         let params = serde_json::to_value(request).map_err(garbled)?;
         let response = match &self.supervisor {
-            Some(supervisor) => supervisor.call(self.transport.clone(), R::METHOD, params).await?,
+            Some(supervisor) => {
+                let _alone = self.supervising.lock().await;
+                supervisor.call(self.transport.clone(), R::METHOD, params).await?
+            }
             None => self.transport.call(R::METHOD, params).await?,
         };
         self.named_strings.lock().expect("not poisoned").extend(response.named_strings);
