@@ -1,6 +1,8 @@
 //! The `girb` command.
 
 mod commands;
+#[cfg(test)]
+mod documented;
 mod examples;
 mod screen;
 

@@ -1,4 +1,4 @@
 # frozen_string_literal: true
 
-# Bundler requires a gem by its own name.
+# `Bundler.require` asks for a gem by its name.
 require_relative "girb"

@@ -2,6 +2,8 @@
 
 mod console;
 mod conversations;
+mod install;
+mod manual;
 mod mcp;
 mod rails;
 mod support;

@@ -36,6 +36,15 @@ pub fn on_every_ruby(scenario: impl Fn(&Ruby) + Sync) {
     }
 }
 
+/// Runs a command that must succeed, and returns its standard output.
+#[track_caller]
+pub fn printed(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
+    assert!(output.status.success(), "{:?} failed:\n{stdout}{stderr}", command.get_args());
+    stdout.into_owned()
+}
+
 pub fn evaluate(code: &str) -> Step {
     Step::call("evaluate_code", json!({"code": code}))
 }

@@ -1,5 +1,6 @@
 //! Real Rubies, scratch projects and terminals for tests and benchmarks.
 
+mod manual;
 mod mcp;
 mod piped;
 mod process;
@@ -8,6 +9,7 @@ mod rails;
 mod ruby;
 mod terminal;
 
+pub use manual::{Block, Page, checkout};
 pub use mcp::McpClient;
 pub use piped::Piped;
 pub use process::{cores_of, wait_until};

@@ -8,6 +8,7 @@ module Girb
 
       class << self
         def start
+          mention_bundled_version
           core_input, writer = IO.pipe
           reader, core_output = IO.pipe
           # The child starts the real core and exits, so `Process.waitall` has nothing to wait for.
@@ -23,6 +24,15 @@ module Girb
         end
 
         private
+
+        # The copy that `girb exec` brings comes before the bundle's on the load path.
+        def mention_bundled_version
+          bundled = ::Gem.loaded_specs["girb-rs"]&.version if defined?(::Gem)
+          return if bundled.nil? || bundled == ::Gem::Version.new(VERSION)
+
+          Terminal.complain("this is version #{VERSION}, and the bundle has girb-rs #{bundled}. " \
+                            "To use that one, start with bundle exec girb")
+        end
 
         def binary
           ENV.fetch("GIRB_CORE") { File.executable?(PACKAGED_BINARY) ? PACKAGED_BINARY : "girb" }
