@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use crate::program::{File, Kind, NodeId, Program, Source};
-use crate::ranking::{self, Candidates, Spectrum};
+use crate::ranking::{self, Activity, Candidates, Spectrum};
 use crate::report::{Error, Failure, Location, Origin, Provenance, Step, ThreadStack};
 use crate::slice::{Aspect, Blame, Fault, Run, Scene, Sighting, Thrown};
 use crate::trace::{EventId, Trace, Value, shortened};
@@ -116,7 +116,15 @@ impl<'a> Analyst<'a> {
             self.explain_syntax(File::new(source), &mut finding);
             return Some(finding);
         }
-        let scenes = thrown
+        // An error that arose by accident inside a `rescue` has a cause, but does not wrap it.
+        let is_own = |pair: &[Thrown]| {
+            self.is_raised_in_recorded_code(&pair[0])
+                && pair[0].backtrace != pair[1].backtrace
+                && run.scene(&pair[0]).is_some_and(|scene| !run.is_explicit_raise(scene))
+        };
+        let wrapped =
+            &thrown[..thrown.windows(2).position(is_own).map_or(thrown.len(), |index| index + 1)];
+        let scenes = wrapped
             .iter()
             .rev()
             .filter(|_| !self.has_stopped)
@@ -133,8 +141,12 @@ impl<'a> Analyst<'a> {
             finding.failure.notes.push(self.why_unrecorded());
         } else {
             let (blame, scene) = blames.swap_remove(clearest);
-            finding.candidates.hints =
-                thrown.iter().map(|it| it.message.as_str()).collect::<Vec<_>>().join(" ");
+            finding.candidates.activity = Activity::before(
+                self.program,
+                self.trace,
+                scene,
+                &wrapped[wrapped.len() - 1].message,
+            );
             self.explain(&run, blame, scene, &mut finding);
         }
         Some(finding)
@@ -272,11 +284,7 @@ impl<'a> Analyst<'a> {
                 let trail = run.trail(lead, start, fault);
                 let last = trail.steps[trail.steps.len() - 1];
                 failure.chain = self.chain(&trail.steps);
-                // A library that refuses its own intermediate value has gone wrong somewhere before.
-                let is_internal = matches!(fault, Fault::Rejected)
-                    && self.program.file_of(last.moment.node).source.is_library;
-                origin =
-                    trail.reason.filter(|_| !is_internal).map(|reason| (last.moment.node, reason));
+                origin = trail.reason.map(|reason| (last.moment.node, reason));
                 if trail.is_lost && !matches!(fault, Fault::Unexpected) {
                     let expression = self.program.expression(last.moment.node);
                     failure.notes.push(format!(
@@ -287,10 +295,20 @@ impl<'a> Analyst<'a> {
                 blamed = vec![start, last];
             }
         }
+        let influences = run.influences(scene, &blamed, failure.test.is_some());
+        // A check that refuses what a library computed does not tell where the library went wrong.
+        let is_library = |node| self.program.file_of(node).source.is_library;
+        let is_computed = influences.iter().any(|it| is_library(it.node) && it.weight > 0.5);
+        let is_checked = failure.test.is_some() || run.is_explicit_raise(scene);
+        let is_given = blamed.last().is_some_and(|last| {
+            !is_library(last.moment.node)
+                && (last.value.is_nil() || run.is_constant(last.moment.node))
+        });
+        origin.take_if(|_| is_checked && is_computed && !is_given && !blamed.is_empty());
         failure.origin = origin.clone().map(|(node, reason)| self.origin(node, reason));
         finding.candidates.origin = origin;
-        finding.candidates.influences = run.influences(scene, &blamed, failure.test.is_some());
-        finding.candidates.executed = ranking::executed(self.program, self.trace, scene.at);
+        finding.candidates.influences = influences;
+
         finding.at = scene.at;
     }
 
@@ -318,6 +336,15 @@ impl<'a> Analyst<'a> {
         let line = |it: &Sighting| {
             (self.program[it.moment.node].file, self.program.line_of(it.moment.node))
         };
+        let is_written = |it: &Sighting| !self.program.is_generated(it.moment.node);
+        let (last, before) = sightings.split_last().unzip();
+        let sightings: Vec<Sighting> = before
+            .unwrap_or_default()
+            .iter()
+            .copied()
+            .filter(is_written)
+            .chain(last.copied())
+            .collect();
         let runs: Vec<&[Sighting]> =
             sightings.chunk_by(|left, right| line(left) == line(right)).collect();
         let mut kept: Vec<Sighting> = runs.iter().map(|run| run[0]).collect();

@@ -197,6 +197,9 @@ impl State {
             "file" => return self.file(fields),
             "template" => return self.template(fields),
             "unrecorded" => self.note_unrecorded(&fields.text()?),
+            "uncounted" => drop(self.notes.insert(
+                "before Ruby 3.4, coverage tools count no line of a recorded file".to_owned(),
+            )),
             "passed" => self.investigation.add_pass(fields.bytes()?),
             "events" => drop(self.investigation.add_events(fields.handover(process)?)),
             "stopped" => self.investigation.stop(),

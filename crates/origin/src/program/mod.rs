@@ -87,6 +87,10 @@ impl Program {
         RESERVED_NODES..self.nodes.len() as u32
     }
 
+    pub fn has_libraries(&self) -> bool {
+        self.files.iter().any(|file| file.source.is_library)
+    }
+
     pub fn is_attribute(&self, name: &str) -> bool {
         self.attributes.contains(name)
     }
@@ -97,6 +101,10 @@ impl Program {
 
     pub fn file_named(&self, ruby_path: &str) -> Option<&File> {
         Some(&self.files[*self.by_ruby_path.get(ruby_path)?.last()? as usize])
+    }
+
+    pub fn is_generated(&self, id: NodeId) -> bool {
+        self.file_of(id).is_generated(&self[id].span)
     }
 
     pub fn line_of(&self, id: NodeId) -> u32 {

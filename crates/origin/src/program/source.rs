@@ -77,6 +77,15 @@ impl File {
         Excerpt { text, span }
     }
 
+    /// Whether a span is code that a template's compiler added.
+    pub fn is_generated(&self, span: &Range<u32>) -> bool {
+        self.source.template.is_some()
+            && !self
+                .excerpt(span)
+                .text
+                .contains(self.text(span).lines().next().unwrap_or_default().trim_end())
+    }
+
     /// The span of a whole line without its indentation.
     pub fn span_of_line(&self, line: u32) -> Option<Range<u32>> {
         let index = (0..self.line_starts.len())

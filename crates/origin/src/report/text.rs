@@ -297,11 +297,13 @@ fn fit(excerpt: &Excerpt, room: usize) -> (String, String, String) {
     let Excerpt { text, span } = excerpt;
     let part = |part: Option<&str>| printable(&part.unwrap_or_default().replace('\t', " "));
     let before = part(text.get(..span.start)).trim_start().to_owned();
-    let marked = head(&part(text.get(span.clone())), room - before.width().min(8));
-    let room_before = room - marked.width();
+    let after = part(text.get(span.end..));
+    // One column is kept for the mark that says that the line goes on.
+    let reserved = after.width().min(1);
+    let marked = head(&part(text.get(span.clone())), room - reserved - before.width().min(8));
     let reversed = |text: &str| text.chars().rev().collect::<String>();
-    let before = reversed(&head(&reversed(&before), room_before));
-    let after = head(&part(text.get(span.end..)), room_before - before.width());
+    let before = reversed(&head(&reversed(&before), room - reserved - marked.width()));
+    let after = head(&after, room - marked.width() - before.width());
     (before, marked, after)
 }
 

@@ -3,61 +3,9 @@
 use super::containers::Place;
 use super::flow::Source;
 use super::invocation::Invocation;
-use super::{Aspect, Moment, Run, Sighting};
+use super::{Aspect, Moment, Run, Scene, Sighting, Thrown};
 use crate::program::{Home, Kind, NodeId, Role};
-use crate::trace::{EventId, Shape, Value};
-
-const ASSERTIONS: &[&str] = &[
-    "Minitest::Assertion",
-    "RSpec::Expectations::ExpectationNotMetError",
-    "RSpec::Mocks::MockExpectationError",
-    "Test::Unit::AssertionFailedError",
-];
-const RAISES: &[&str] = &["raise", "fail", "abort", "exit", "exit!", "throw"];
-
-/// An exception, with what Ruby knows about it.
-pub struct Thrown<'a> {
-    pub error: Value<'a>,
-    pub receiver: Option<Value<'a>>,
-    pub key: Option<Value<'a>>,
-    /// Its class, then that class's ancestors.
-    pub classes: Vec<String>,
-    pub message: String,
-    /// What a NameError missed, and the near names that exist.
-    pub name: String,
-    pub corrections: Vec<String>,
-    pub backtrace: Vec<(String, u32)>,
-}
-
-impl Thrown<'_> {
-    pub fn is(&self, class: &str) -> bool {
-        self.classes.iter().any(|own| own == class)
-    }
-
-    pub fn is_assertion(&self) -> bool {
-        ASSERTIONS.iter().any(|class| self.is(class))
-    }
-
-    fn is_about_arity(&self) -> bool {
-        let starts = ["wrong number of arguments", "missing keyword", "unknown keyword"];
-        self.is("ArgumentError") && starts.iter().any(|start| self.message.starts_with(start))
-    }
-
-    fn mentions_class_of(&self, value: Value) -> bool {
-        let words = self.message.split(|c: char| !c.is_alphanumeric() && c != ':' && c != '_');
-        words
-            .into_iter()
-            .any(|word| word == value.class() || (value.is_boolean() && word == value.text()))
-    }
-
-    fn mentions(&self, value: Value) -> bool {
-        let is_text = matches!(value.shape(), Shape::String | Shape::Symbol | Shape::Scalar);
-        let text = value.text();
-        is_text
-            && (self.message.contains(&value.key())
-                || (text.len() > 2 && self.message.contains(&*text)))
-    }
-}
+use crate::trace::{Shape, Value};
 
 /// What is wrong with a value.
 #[derive(Clone, Copy)]
@@ -90,50 +38,7 @@ pub(super) fn blame<'a>(start: Sighting<'a>, fault: Fault<'a>) -> Blame<'a> {
     Blame::Value { lead: None, start, fault }
 }
 
-/// Where recorded code was when an exception was raised.
-#[derive(Clone, Copy)]
-pub struct Scene {
-    /// The last event of the innermost recorded frame.
-    pub after: EventId,
-    pub at: EventId,
-    /// The operation that failed, if one was under way.
-    pub operation: Option<Moment>,
-    line: u32,
-}
-
 impl<'a> Run<'a> {
-    pub fn scene(&self, thrown: &Thrown) -> Option<Scene> {
-        let raise = self.trace.raises.iter().find(|raise| raise.error == thrown.error.identity());
-        // Ruby does not announce a stack overflow.
-        let last = self.trace.end().checked_sub(1).filter(|_| thrown.is("SystemStackError"));
-        let (innermost, at) =
-            raise.map_or((last, self.trace.end()), |raise| (raise.after, raise.at));
-        let callers = std::iter::successors(innermost, |&after| {
-            self.trace.frame(self.trace.event(after).frame).called_after
-        });
-        // A method that refuses its arguments is in the backtrace, but never began.
-        let backtrace = thrown.backtrace.iter().skip(usize::from(thrown.is_about_arity()));
-        let mut recorded = backtrace.filter(|(path, _)| self.program.file_named(path).is_some());
-        recorded.find_map(|(path, line)| {
-            let covers = |node| self.program.covers(node, path, *line);
-            let is_here =
-                |&after: &EventId| self.trace.under_way(self.program, after).is_some_and(covers);
-            let is_around =
-                |&after: &EventId| covers(self.program[self.trace.event(after).node].scope);
-            let after = callers.clone().take(64).find(|it| is_here(it) || is_around(it))?;
-            let operation = self.under_way(after, at).filter(|_| is_here(&after));
-            Some(Scene { after, at, operation, line: *line })
-        })
-    }
-
-    /// Where a thread was last seen.
-    pub fn scene_of_thread(&self, thread: Value) -> Option<Scene> {
-        let frames = self.trace.frames_of_thread(thread).iter().rev();
-        let (after, at) = (frames.map(|&it| self.trace.frame(it).last).next()?, self.trace.end());
-        let line = self.program.line_of(self.trace.event(after).node);
-        Some(Scene { after, at, operation: self.under_way(after, at), line })
-    }
-
     pub fn blame(&self, thrown: &Thrown<'a>, scene: Scene) -> Blame<'a> {
         if thrown.is("NameError")
             && !thrown.is("NoMethodError")
@@ -145,7 +50,7 @@ impl<'a> Run<'a> {
             return Blame::Unclear;
         };
         let call = self.invocation(moment);
-        if call.as_ref().is_some_and(|call| call.receiver.is_none() && call.is(RAISES)) {
+        if self.is_explicit_raise(scene) {
             return self.guarded(moment);
         }
         if thrown.is_assertion() {
@@ -243,7 +148,10 @@ impl<'a> Run<'a> {
             return Some(Blame::Code(moment.node, undefined(thrown, problem)));
         }
         let equal: Vec<_> = inputs.iter().filter(|it| it.value == receiver).collect();
-        let is_plain = names_it || receiver.is_unique() || equal.len() == 1;
+        // Deep in a library, a nil that was passed on purpose is unlikely to be the one.
+        let is_plain = names_it
+            || receiver.is_unique()
+            || matches!(equal[..], [only] if !self.is_constant(only.moment.node));
         if let Some(&&first) = equal.first().filter(|it| is_plain || it.aspect == Aspect::Prior) {
             return Some(blame(first, fault));
         }
@@ -314,14 +222,29 @@ impl<'a> Run<'a> {
         if thrown.is("NoMatchingPatternError") || thrown.is("FloatDomainError") {
             return inputs.first().map(|it| blame(*it, Fault::Rejected));
         }
-        let is_about_types = thrown.is("TypeError") || thrown.message.starts_with("comparison of");
+        if thrown.is("LocalJumpError") && call.is_some_and(|call| call.is(&["yield"])) {
+            let caller = self.caller(self.outwards(moment.frame).last()?)?;
+            return Some(Blame::Code(
+                caller.node,
+                "this call gives no block, but the method yields".to_owned(),
+            ));
+        }
+        let is_comparison = thrown.message.starts_with("comparison of");
+        let last_answer = self.callees(moment).pop().and_then(|frame| self.result_of(frame));
+        let compares =
+            |it: &Sighting| self.node(*it).call().is_some_and(|call| &*call.name == "<=>");
+        if let Some(start) =
+            last_answer.filter(|it| is_comparison && it.value.is_nil() && compares(it))
+        {
+            return Some(blame(start, Fault::Nil));
+        }
         let nils: Vec<_> = inputs.iter().filter(|it| it.value.is_nil()).collect();
         if let [nil] = nils[..]
-            && (is_about_types || thrown.is("ArgumentError") || thrown.message.contains("nil"))
+            && thrown.mentions_class_of(nil.value)
         {
             return Some(blame(*nil, Fault::Nil));
         }
-        if is_about_types {
+        if is_comparison || thrown.is("TypeError") {
             let element = call.and_then(|call| {
                 self.element_blamed(
                     call,
@@ -343,9 +266,11 @@ impl<'a> Run<'a> {
         let only = arguments.first().filter(|_| arguments.len() == 1 && is_about_argument);
         let named = arguments.iter().find(|it| thrown.mentions(it.value)).or(only);
         named.map(|it| blame(**it, Fault::Rejected)).or_else(|| {
-            let closed =
-                variable.iter().find(|_| thrown.is("IOError") || thrown.is("ClosedQueueError"))?;
-            Some(blame(*closed, Fault::Rejected))
+            let is_about_receiver = ["IOError", "ClosedQueueError", "IndexError", "EncodingError"]
+                .iter()
+                .any(|it| thrown.is(it))
+                || thrown.message.contains("byte sequence");
+            variable.first().filter(|_| is_about_receiver).map(|it| blame(*it, Fault::Rejected))
         })
     }
 
@@ -358,7 +283,16 @@ impl<'a> Run<'a> {
         let is_number_as_text = |it: &&Sighting| {
             it.value.shape() == Shape::String && it.value.text().trim().parse::<f64>().is_ok()
         };
-        let nil = variable.iter().find(|it| it.value.is_nil());
+        // Deep in a library, the error may be about something else than these operands.
+        let innermost = thrown.backtrace.iter().find(|(path, _)| !path.starts_with("<internal:"));
+        let is_direct = innermost.is_some_and(|(path, _)| self.program.file_named(path).is_some());
+        let is_relevant = |it: &Sighting| is_direct || thrown.mentions_class_of(it.value);
+        let variable: Vec<Sighting> = variable.iter().copied().filter(is_relevant).collect();
+        let nil = variable.iter().find(|it| {
+            it.value.is_nil()
+                && (thrown.mentions_class_of(it.value)
+                    || !variable.iter().skip(1).any(|other| thrown.mentions_class_of(other.value)))
+        });
         let changed = || variable.iter().find(|it| self.has_had_other_kinds(**it));
         // The message names the argument's class first.
         let named = || variable.iter().rev().find(|it| thrown.mentions_class_of(it.value));

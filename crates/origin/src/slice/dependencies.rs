@@ -5,10 +5,9 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::blame::Scene;
 use super::containers::Place;
 use super::invocation::Invocation;
-use super::{Aspect, Moment, Run, Sighting};
+use super::{Aspect, Moment, Run, Scene, Sighting};
 use crate::program::{Home, Kind, NodeId};
 use crate::trace::{Identity, Shape};
 
@@ -30,9 +29,11 @@ const PASSED_BY: f32 = 0.6;
 pub struct Influence {
     pub node: NodeId,
     pub weight: f32,
-    /// It only passes a value on.
+    /// It only passes a value on, or leads to other code.
     pub is_copy: bool,
     pub is_surprising: bool,
+    /// It changed an object or one of its variables.
+    pub is_change: bool,
     /// It ran as part of the failing test's own code.
     pub is_in_test: bool,
     pub reason: String,
@@ -88,8 +89,11 @@ impl<'a> Run<'a> {
         };
         let last = self.sighting(scene.after);
         let failing =
-            scene.operation.map_or(last, |moment| moment.seeing(last.value, Aspect::Gathered));
+            scene.operation.map_or(last, |moment| moment.seeing(last.value, Aspect::Running));
         walk.add(1.0, blamed.iter().copied());
+        if self.is_explicit_raise(scene) {
+            walk.add(COPIED, self.guard_of(failing.moment));
+        }
         walk.add(if blamed.is_empty() { 1.0 } else { LOCATED }, [failing]);
         let callers = std::iter::successors(Some(failing.moment), |call| self.caller(call.frame));
         let test = callers
@@ -119,10 +123,20 @@ impl<'a> Run<'a> {
                 let is_in_test =
                     test.is_some() && self.trace.self_of(sighting.moment.frame) == test;
                 let is_surprising = surprise.is_some();
+                let is_change = sighting.aspect == Aspect::Changed
+                    || matches!(self.program[node].written(), Some((_, Home::Instance)));
                 let reason = surprise.unwrap_or_else(|| self.description(sighting));
                 found.insert(
                     node,
-                    Influence { node, weight, is_copy, is_surprising, is_in_test, reason },
+                    Influence {
+                        node,
+                        weight,
+                        is_copy,
+                        is_surprising,
+                        is_change,
+                        is_in_test,
+                        reason,
+                    },
                 );
             }
         }
@@ -144,7 +158,10 @@ impl<'a> Run<'a> {
 
     fn description(&self, sighting: Sighting<'a>) -> String {
         match sighting.aspect {
-            Aspect::Gathered => {
+            Aspect::Changed if self.node(sighting).written().is_some() => {
+                self.statement(self.sighting(sighting.moment.at))
+            }
+            Aspect::Running => {
                 format!(
                     "`{}` was running{}",
                     self.program.expression(sighting.moment.node),
@@ -165,7 +182,7 @@ impl<'a> Run<'a> {
         let method = call.as_ref().and_then(|call| self.method_called(call));
         // A recorded method shows for itself which arguments it used.
         let share = match (source, method) {
-            (_, Some(_)) if aspect != Aspect::Gathered => PASSED_BY,
+            (_, Some(_)) if aspect != Aspect::Running => PASSED_BY,
             (Some(_), _) | (_, Some(_)) => LOCATED,
             _ => COMPUTED,
         };
@@ -177,8 +194,10 @@ impl<'a> Run<'a> {
         }
         walk.add(weight * COMPUTED, self.replaced(sighting, call.as_ref()));
         let changes = self.trace.changes(value, moment.at);
-        let is_opened = value.shape() != Shape::Object || source.is_none() || weight >= COPIED;
-        if aspect != Aspect::Changed && walk.opened.insert((value.identity(), changes.len())) {
+        // The reads of an object's variables lead to their writes, unless the whole object is blamed.
+        let is_opened = value.shape() != Shape::Object || weight > COMPUTED;
+        let has_contents = !matches!(aspect, Aspect::Changed | Aspect::Running);
+        if has_contents && walk.opened.insert((value.identity(), changes.len())) {
             let is_call =
                 |&&id: &&u32| is_opened || self.program[self.trace.event(id).node].call().is_some();
             let recent = changes.iter().rev().filter(is_call).take(RECENT_CHANGES);
@@ -192,7 +211,7 @@ impl<'a> Run<'a> {
             self.node(sighting).kind,
             Kind::Read(_) | Kind::SelfValue | Kind::Parameter { has_default: false, .. }
         );
-        (source.is_some() || is_name) && aspect != Aspect::Changed
+        (source.is_some() || is_name || aspect == Aspect::Running) && aspect != Aspect::Changed
     }
 
     fn expand_control(&self, moment: Moment, weight: f32, walk: &mut Walk<'a>) {
@@ -203,7 +222,7 @@ impl<'a> Run<'a> {
             let caller = self.caller(moment.frame).zip(entry);
             walk.add(
                 weight * CHOSEN,
-                caller.map(|(call, object)| call.seeing(object, Aspect::Gathered)),
+                caller.map(|(call, object)| call.seeing(object, Aspect::Running)),
             );
         }
     }

@@ -1,6 +1,7 @@
 //! Follows one value backwards, for as long as it is the same value.
 
 use super::containers::Place;
+use super::frameworks::controller_of;
 use super::invocation::Invocation;
 use super::{Aspect, Moment, Run, Sighting};
 use crate::program::{Home, Kind, NodeId, Passing, Role, Style, Variable};
@@ -80,7 +81,9 @@ impl<'a> Run<'a> {
         let Sighting { moment, value, aspect } = sighting;
         let operand = |role| checked(self.operand(moment, &role), value);
         let source = match (&self.node(sighting).kind, aspect) {
-            (_, Aspect::Gathered | Aspect::Element | Aspect::Changed) => return Source::Here,
+            (_, Aspect::Gathered | Aspect::Element | Aspect::Changed | Aspect::Running) => {
+                return Source::Here;
+            }
             (Kind::Read(variable), _) | (Kind::Write { variable, .. }, Aspect::Prior) => {
                 self.variable(sighting, variable)
             }
@@ -145,11 +148,11 @@ impl<'a> Run<'a> {
             }
             Home::Global | Home::Constant => self.trace.global_writes(&variable.name, moment.at),
             Home::Instance => {
-                return self.last_store(
-                    self.trace.self_of(moment.frame)?,
-                    &variable.name,
-                    moment.at,
-                );
+                let object = self.trace.self_of(moment.frame)?;
+                let own = self.last_store(object, &variable.name, moment.at);
+                return own.or_else(|| {
+                    self.last_store(controller_of(object)?, &variable.name, moment.at)
+                });
             }
         };
         let is_wanted = |&id: &EventId| {
@@ -250,10 +253,10 @@ impl<'a> Run<'a> {
         let leaves_call = match self.program.expression(jump).split([' ', '(']).next() {
             Some("break") if is_loop => frame == sighting.moment.frame,
             Some("break") => self.program[self.program[jump].scope].parent == node,
-            Some("return") if !is_loop && self.program.scope_of(jump).style == Style::Block => {
-                let outers = std::iter::successors(Some(frame), |&it| self.trace.frame(it).outer);
-                outers.last().is_some_and(|it| self.trace.frame(it).called_after == previous)
-            }
+            Some("return") if !is_loop && self.program.scope_of(jump).style == Style::Block => self
+                .outwards(frame)
+                .last()
+                .is_some_and(|it| self.trace.frame(it).called_after == previous),
             _ => false,
         };
         checked(leaves_call.then(|| self.sighting(id)), sighting.value)
@@ -278,13 +281,16 @@ impl<'a> Run<'a> {
             return Some(jump);
         }
         if let Some(frame) = self.method_called(call) {
-            // `new` ignores what `initialize` gives, and a gem may wrap a method.
-            return checked(self.result_of(frame), value).or(Some(Source::Here));
+            if let Some(result) = checked(self.result_of(frame), value) {
+                return Some(result);
+            }
         }
         let passes_through = value.is_unique() || call.is(PASSES_THROUGH);
         let receiver = checked(call.receiver.filter(|_| passes_through), value);
         receiver
             .or_else(|| self.relayed(call, value))
+            .or_else(|| self.template_local(call, value))
+            .or_else(|| self.remembered(call, value))
             .or_else(|| self.looked_up(sighting, call).filter(|it| !matches!(it, Source::Here)))
             .or_else(|| {
                 checked(call.arguments().find(|it| passes_through && it.value == value), value)

@@ -5,17 +5,29 @@ use super::{Blame, Fault, Moment, Run, Scene, Sighting};
 use crate::program::{Kind, Role};
 use crate::trace::{EventId, Shape};
 
+const RAISES: &[&str] = &["raise", "fail", "abort", "exit", "exit!", "throw"];
 /// A `raise` may sit in a helper, with its condition some callers out.
 const HELPER_DEPTH: usize = 3;
 const PREDICATE_DEPTH: usize = 8;
 
 impl<'a> Run<'a> {
+    pub fn is_explicit_raise(&self, scene: Scene) -> bool {
+        let call = scene.operation.and_then(|moment| self.invocation(moment));
+        call.is_some_and(|call| {
+            call.is(RAISES) && call.receiver.is_none_or(|it| it.value.shape() == Shape::Module)
+        })
+    }
+
     pub(super) fn guarded(&self, raise: Moment) -> Blame<'a> {
-        let callers = std::iter::successors(Some(raise), |call| self.caller(call.frame));
-        let condition = callers.take(HELPER_DEPTH).find_map(|call| {
-            self.enclosing_conditions(call).into_iter().next().or_else(|| self.guard_clause(call))
-        });
+        let condition = self.guard_of(raise);
         condition.map_or(Blame::Unclear, |condition| self.examined(condition, PREDICATE_DEPTH))
+    }
+
+    pub(super) fn guard_of(&self, raise: Moment) -> Option<Sighting<'a>> {
+        let callers = std::iter::successors(Some(raise), |call| self.caller(call.frame));
+        callers.take(HELPER_DEPTH).find_map(|call| {
+            self.enclosing_conditions(call).into_iter().next().or_else(|| self.guard_clause(call))
+        })
     }
 
     /// The conditions that chose the branches around a moment, innermost first.

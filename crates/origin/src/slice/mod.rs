@@ -4,18 +4,22 @@ mod arguments;
 mod blame;
 mod containers;
 mod dependencies;
+mod effects;
 mod flow;
+mod frameworks;
 mod guards;
 mod invocation;
 mod lookups;
 mod oddities;
 mod origin;
 mod reasons;
+mod scene;
 
 use std::cell::Cell;
 
-pub use blame::{Blame, Fault, Scene, Thrown};
+pub use blame::{Blame, Fault};
 pub use dependencies::Influence;
+pub use scene::{Scene, Thrown};
 
 use crate::program::{Home, Kind, Node, NodeId, Program, Role};
 use crate::trace::{EventId, FrameId, Trace, Value};
@@ -61,6 +65,8 @@ pub enum Aspect {
     Element,
     /// The object that it changed.
     Changed,
+    /// Nothing: the node had not finished.
+    Running,
 }
 
 impl Moment {
@@ -172,7 +178,7 @@ impl<'a> Run<'a> {
     }
 
     /// Whether a node is written out in full, so that nothing can have gone wrong before it.
-    fn is_constant(&self, id: NodeId) -> bool {
+    pub fn is_constant(&self, id: NodeId) -> bool {
         (id..self.program[id].end).all(|inner| match &self.program[inner].kind {
             Kind::Literal | Kind::Array | Kind::Hash | Kind::Built | Kind::Group => true,
             Kind::Read(variable) => variable.home == Home::Constant,

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::containers::Place;
 use super::invocation::Invocation;
 use super::{Aspect, Run, Sighting};
 use crate::program::{Home, Kind, Role, Style};
@@ -12,12 +13,8 @@ const HISTORY: u32 = 300_000;
 
 impl<'a> Run<'a> {
     /// For each sighting, a value of another kind that its expression gave before `before`.
-    pub(super) fn peers(
-        &self,
-        sightings: &[Sighting<'a>],
-        before: u32,
-        differs: impl Fn(Value<'a>) -> bool,
-    ) -> Vec<Option<Value<'a>>> {
+    pub(super) fn peers(&self, sightings: &[Sighting<'a>], before: u32) -> Vec<Option<Value<'a>>> {
+        let differs = |peer: Value| peer.kind() != sightings[0].value.kind();
         let mut found: FxHashMap<_, Option<Value>> =
             sightings.iter().map(|it| (it.moment.node, None)).collect();
         for id in before.saturating_sub(HISTORY)..before.min(self.trace.end()) {
@@ -34,8 +31,23 @@ impl<'a> Run<'a> {
     }
 
     pub(super) fn has_had_other_kinds(&self, sighting: Sighting<'a>) -> bool {
-        let kind = sighting.value.kind();
-        self.peers(&[sighting], sighting.moment.at, |peer| peer.kind() != kind)[0].is_some()
+        self.peers(&[sighting], sighting.moment.at)[0].is_some()
+    }
+
+    /// For a member that was read, a value of another kind that a like record has in its place.
+    pub(super) fn peer_in_other_records(&self, read: Sighting<'a>) -> Option<Value<'a>> {
+        let lookup = self.lookup(&self.invocation(read.moment)?)?;
+        let (record, Place::Key(key)) = (lookup.container, &lookup.place) else { return None };
+        let history = (read.moment.at.saturating_sub(HISTORY / 10)..read.moment.at)
+            .map(|id| self.trace.value(id));
+        let is_alike = |it: &Value| {
+            it.shape() == record.shape()
+                && it.size() == record.size()
+                && it.class() == record.class()
+        };
+        let mut members =
+            history.filter(is_alike).filter(|it| *it != record).filter_map(|it| it.member(key));
+        members.find(|it| !it.is_nil() && it.kind() != read.value.kind())
     }
 
     /// The element that does not fit among those that a call sorted, compared or added up.
@@ -110,7 +122,10 @@ impl<'a> Run<'a> {
             return shared.map(|_| format!("`{expression}` shares one object among all its places, and that object is changed later"));
         }
         let is_core = object.is_collection() || object.shape() == Shape::String;
-        if call.call.mutates() && is_core && self.is_borrowed(call.receiver?) {
+        // Libraries pass buffers around to be filled.
+        let fills = self.program.file_of(sighting.moment.node).source.is_library
+            && !call.name.ends_with('!');
+        if call.call.mutates() && is_core && !fills && self.is_borrowed(call.receiver?) {
             return Some(format!(
                 "`{expression}` changes in place an object that other code holds too"
             ));
@@ -125,7 +140,9 @@ impl<'a> Run<'a> {
                 self.program.scope_of(step.moment.node).style == Style::Method
                     && step.moment.frame == receiver.moment.frame
             }
-            Kind::Read(variable) => variable.home == Home::Constant,
+            Kind::Read(variable) => {
+                variable.home == Home::Constant || variable.name.starts_with("@@")
+            }
             _ => false,
         })
     }
@@ -144,7 +161,7 @@ impl<'a> Run<'a> {
 }
 
 /// A nil if there is one, or else a value of the rarest kind. Of two kinds as rare, text is the odd one.
-fn odd_one_out<'a>(values: &[Value<'a>]) -> Option<Value<'a>> {
+pub fn odd_one_out<'a>(values: &[Value<'a>]) -> Option<Value<'a>> {
     if let Some(nil) = values.iter().find(|value| value.is_nil()) {
         return Some(*nil);
     }

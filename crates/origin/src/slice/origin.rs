@@ -1,6 +1,8 @@
 //! Chooses the step of a chain that a person would look at first.
 
 use super::flow::Chain;
+use super::frameworks::controller_of;
+use super::oddities::odd_one_out;
 use super::reasons::is_near;
 use super::{Aspect, Fault, Run, Sighting};
 use crate::program::{Home, Kind, Variable};
@@ -25,7 +27,9 @@ impl<'a> Run<'a> {
         let before = lead.unwrap_or(start).moment.at;
         let reason = match fault {
             Fault::Nil => self.born_nil(&mut chain),
-            Fault::Type => self.put_among_others(&mut chain, lead.is_some(), before),
+            Fault::Type => self
+                .iterated_in_vain(&mut chain, lead)
+                .or_else(|| self.put_among_others(&mut chain, lead.is_some(), before)),
             Fault::Zero => self.born_zero(&mut chain),
             Fault::Frozen => self.frozen(&mut chain, before),
             Fault::MissingKey(key) => self.without_key(&mut chain, key, before),
@@ -62,9 +66,14 @@ impl<'a> Run<'a> {
         let call = self.invocation(birth.moment);
         // `<=>` gives nil for values that cannot be compared.
         if let Some(comparison) = call.as_ref().filter(|call| call.is(&["<=>"])) {
-            let odd = comparison.receiver_and_arguments().find(|it| it.value.is_nil());
-            if odd.is_some_and(|odd| self.continue_with(chain, odd)) {
-                return self.born_nil(chain);
+            let sides: Vec<Sighting> = comparison.receiver_and_arguments().collect();
+            let odd = odd_one_out(&sides.iter().map(|it| it.value).collect::<Vec<_>>());
+            if let Some(odd) = sides.into_iter().find(|it| Some(it.value) == odd) {
+                let fault = if odd.value.is_nil() { Fault::Nil } else { Fault::Type };
+                let trail = self.trail(None, odd, fault);
+                chain.steps.extend(trail.steps);
+                chain.certain = chain.steps.len();
+                return trail.reason;
             }
         }
         let Some((object, name)) = self.unassigned(birth) else { return Some(self.why_nil(birth)) };
@@ -125,8 +134,11 @@ impl<'a> Run<'a> {
             let Some(owner) = self.trace.self_of(event.frame) else { return false };
             let is_relative = owner.text() == object.class() || owner.class() == object.text();
             match variable.home {
-                Home::Local(_) => owner == object && bare(name) == &*variable.name,
-                Home::Instance if owner == object => {
+                Home::Local(_) => {
+                    (owner == object || Some(owner) == controller_of(object))
+                        && bare(name) == &*variable.name
+                }
+                Home::Instance if owner == object || Some(owner) == controller_of(object) => {
                     let distance = strsim::osa_distance(&variable.name, name);
                     distance == 1 && name.len() > 3
                         || (is_near(&variable.name, name) && !is_read(&variable.name))
@@ -138,6 +150,52 @@ impl<'a> Run<'a> {
         candidates.map(|id| self.sighting(id)).find(|write| !write.value.is_nil())
     }
 
+    /// An `each` whose result is used, when the value is that result or one of its elements.
+    fn iterated_in_vain(
+        &self,
+        chain: &mut Chain<'a>,
+        lead: Option<Sighting<'a>>,
+    ) -> Option<String> {
+        let is_each = |step: &Sighting<'a>| {
+            let call = self
+                .invocation(step.moment)
+                .filter(|call| call.is(&["each", "each_with_index", "each_value", "times"]));
+            // A block that only has effects was not meant to give anything.
+            let computes = |it: &Sighting| {
+                !it.value.is_nil() && self.node(*it).call().is_none_or(|call| !call.mutates())
+            };
+            step.aspect == Aspect::Result
+                && call.is_some_and(|call| {
+                    step.value == chain.end().value
+                        || self.block_results(&call).last().is_some_and(computes)
+                })
+        };
+        let collection_at = |step: &Sighting<'a>| match self.node(*step).kind {
+            Kind::Parameter { .. } | Kind::ImplicitParameter(_) => {
+                self.invocation(self.caller(step.moment.frame)?)?.receiver
+            }
+            Kind::Call(_) => self.invocation(step.moment)?.receiver,
+            _ => None,
+        };
+        let (index, more) =
+            lead.iter().chain(&chain.steps[..chain.certain]).take(50).enumerate().find_map(
+                |(index, step)| {
+                    if is_each(step) {
+                        return Some((index, Vec::new()));
+                    }
+                    let mut steps = self
+                        .follow(collection_at(step).filter(|it| it.value.is_collection())?)
+                        .steps;
+                    steps.truncate(steps.iter().take(50).position(is_each)? + 1);
+                    Some((index, steps))
+                },
+            )?;
+        chain.steps.truncate(index + 1 - usize::from(lead.is_some()));
+        chain.steps.extend(more);
+        let name = &self.node(chain.end()).call()?.name;
+        Some(format!("`{name}` gives back its receiver, not what its block computed"))
+    }
+
     /// The first place that only ever had the wrong kind of value, after places that had both.
     fn put_among_others(
         &self,
@@ -146,8 +204,12 @@ impl<'a> Run<'a> {
         before: EventId,
     ) -> Option<String> {
         let value = chain.end().value;
-        let kind = value.kind();
-        let peers = self.peers(&chain.steps[..chain.certain], before, |peer| peer.kind() != kind);
+
+        let steps = &chain.steps[..chain.certain];
+        let mut peers = self.peers(steps, before);
+        for (peer, step) in peers.iter_mut().zip(steps).take(8) {
+            *peer = peer.or_else(|| self.peer_in_other_records(*step));
+        }
         let starts_apart = is_among_others && peers[0].is_none();
         let index = peers.windows(2).position(|pair| pair[0].is_some() && pair[1].is_none());
         let index = if starts_apart { Some(0) } else { index.map(|index| index + 1) };

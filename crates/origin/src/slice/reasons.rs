@@ -1,6 +1,7 @@
 //! Says why a value was what it was, from recorded facts alone.
 
 use super::containers::Place;
+use super::frameworks::controller_of;
 use super::invocation::Invocation;
 use super::lookups::Lookup;
 use super::{Aspect, Run, Sighting};
@@ -41,7 +42,11 @@ impl<'a> Run<'a> {
     pub(super) fn given(&self, sighting: Sighting<'a>) -> String {
         let operands = self.operands(sighting.moment).into_iter().map(|(_, operand)| operand);
         let shown = operands
-            .filter(|it| !self.is_constant(it.moment.node) && it.value.shape() != Shape::Object)
+            .filter(|it| {
+                !self.is_constant(it.moment.node)
+                    && self.program[it.moment.node].span.len() <= 30
+                    && it.value.shape() != Shape::Object
+            })
             .take(2)
             .map(|it| {
                 format!("`{}` is {}", self.program.expression(it.moment.node), it.value.show())
@@ -114,7 +119,13 @@ impl<'a> Run<'a> {
                 "`{name}` was read before it was assigned, at {}",
                 self.place(later.moment.node)
             ),
-            None => format!("`{name}` was never assigned on this {}", object.class()),
+            None if object.shape() == Shape::Module => {
+                format!("`{name}` was never assigned on {}", object.show())
+            }
+            None => format!(
+                "`{name}` was never assigned on this {}",
+                controller_of(object).unwrap_or(object).class()
+            ),
         }
     }
 
@@ -124,8 +135,7 @@ impl<'a> Run<'a> {
         let is_core = object.is_collection() || object.shape() == Shape::String;
         if call.name.ends_with('!') && is_core && !call.is(&["slice!"]) {
             return Some(format!(
-                "`{expression}` changed nothing, and then `{}` gives nil",
-                call.name
+                "`{expression}` gives nil when it changes nothing, as it did here"
             ));
         }
         if call.is(&["puts", "print", "printf", "warn"]) {
@@ -186,7 +196,12 @@ impl<'a> Run<'a> {
                     .or(held)
                     .or_else(|| self.near_key(container, key))
                     .or_else(|| self.set_on_another_thread(container, name, at))
-                    .unwrap_or_else(|| format!("{noun} has no key {}", key.show()))
+                    .or_else(|| {
+                        let is_known = container.shape() == Shape::Hash
+                            && container.has_all_members()
+                            && lookup.member().is_none();
+                        is_known.then(|| format!("the hash has no key {}", key.show()))
+                    })?
             }
             _ => return None,
         };

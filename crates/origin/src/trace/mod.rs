@@ -42,8 +42,8 @@ pub struct Frame {
     /// The caller's last event before this frame began.
     pub called_after: Option<EventId>,
     pub last: EventId,
-    /// An index into the trace's threads, where 0 is for frames whose thread is unknown.
-    thread: u32,
+    /// An index into the trace's stacks.
+    thread: Option<u32>,
     /// The writes to its variables, by it or by its blocks.
     pub writes: Vec<EventId>,
 }
@@ -73,6 +73,8 @@ pub struct Trace {
     threads: FxHashMap<Identity, u32>,
     /// Each thread's frames that may still be running.
     stacks: Vec<Vec<FrameId>>,
+    /// The thread of the latest event.
+    running: u32,
     first_seen: FxHashMap<Identity, EventId>,
     changes: FxHashMap<Identity, Vec<EventId>>,
     global_writes: FxHashMap<Name, Vec<EventId>>,
@@ -145,8 +147,9 @@ impl Trace {
 
     /// The frames that a thread was last seen in, outermost first.
     pub fn frames_of_thread(&self, thread: Value) -> &[FrameId] {
-        let known = self.threads.get(&thread.identity()).map(|&index| &self.stacks[index as usize]);
-        known.filter(|stack| !stack.is_empty()).or(self.stacks.first()).map_or(&[], Vec::as_slice)
+        // In a loop that enters no frame, no thread names itself.
+        let index = self.threads.get(&thread.identity()).or(self.threads.is_empty().then_some(&0));
+        index.and_then(|&index| self.stacks.get(index as usize)).map_or(&[], Vec::as_slice)
     }
 
     pub fn first_seen(&self, value: Value) -> Option<EventId> {
@@ -205,11 +208,12 @@ impl Trace {
         }
     }
 
+    /// The first thread to name itself is taken to have made the events before.
     fn thread_index(&mut self, thread: Identity) -> u32 {
-        *self.threads.entry(thread).or_insert_with(|| {
-            self.stacks.push(Vec::new());
-            self.stacks.len() as u32 - 1
-        })
+        let count = self.threads.len() as u32;
+        self.running = *self.threads.entry(thread).or_insert(count);
+        self.stacks.resize_with(self.threads.len(), Vec::new);
+        self.running
     }
 
     fn frame_numbered(&mut self, number: i64) -> FrameId {
@@ -222,7 +226,12 @@ impl Trace {
     /// No event marks a return. A frame that logs again shows that those above it have ended.
     fn resume(&mut self, number: i64) -> FrameId {
         let id = self.frame_numbered(number);
-        let stack = &mut self.stacks[self.frames[id as usize].thread as usize];
+        // A frame whose entry was dropped is older than all the others of the thread that is running.
+        self.running = *self.frames[id as usize].thread.get_or_insert_with(|| {
+            self.stacks[self.running as usize].clear();
+            self.running
+        });
+        let stack = &mut self.stacks[self.running as usize];
         match stack.iter().rposition(|&frame| frame == id) {
             Some(position) => stack.truncate(position + 1),
             None => stack.push(id),
@@ -232,19 +241,18 @@ impl Trace {
 
     fn enter(&mut self, program: &Program, number: i64, outer: i64, thread: u32) -> FrameId {
         let mut called_after = None;
-        for stack in [thread as usize, 0] {
-            while let (None, Some(&top)) = (called_after, self.stacks[stack].last()) {
-                let last = self.frame(top).last;
-                called_after = self.under_way(program, last).map(|_| last);
-                if called_after.is_none() {
-                    self.stacks[stack].pop();
-                }
+        while let (None, Some(&top)) = (called_after, self.stacks[thread as usize].last()) {
+            let last = self.frame(top).last;
+            called_after = self.under_way(program, last).map(|_| last);
+            if called_after.is_none() {
+                self.stacks[thread as usize].pop();
             }
         }
         let outer = (outer != 0).then(|| self.frame_numbered(outer));
         let (id, entry) = (self.frame_numbered(number), Some(self.end()));
         let frame = &mut self.frames[id as usize];
-        *frame = Frame { entry, outer, called_after, thread, ..std::mem::take(frame) };
+        *frame =
+            Frame { entry, outer, called_after, thread: Some(thread), ..std::mem::take(frame) };
         self.entered.push(id);
         self.stacks[thread as usize].push(id);
         id
@@ -258,7 +266,7 @@ impl Trace {
     }
 
     fn note_raise(&mut self, thread: u32, error: Identity) {
-        let top = self.stacks[thread as usize].last().or(self.stacks[0].last());
+        let top = self.stacks[thread as usize].last();
         let after = top.map(|&frame| self.frame(frame).last);
         self.raises.push(Raise { error, at: self.end(), after });
     }

@@ -18,7 +18,7 @@ module Girb
 
         def install(timeout:)
           # Registered before any of the program's own, so it runs after them.
-          at_exit { exiting($!) }
+          at_exit { exiting($! || Loader.syntax_error) }
           Loader.quietly { watch_immediate_exit }
           trap(TIMEOUT_SIGNAL) { timed_out } if timeout
         end

@@ -45,24 +45,32 @@ module Girb
         def loading(path, cached)
           return replacement(cached) if cached
 
-          @loading[path] = true
+          @loading[path.b] = true
           nil
         end
 
         # An `eval` can have the same label and path as a file, hence the other conditions.
         def compiled(bytecode)
           case bytecode.label
-          when REQUIRED then @loading.delete(bytecode.path) ? replacement(bytecode) : bytecode
+          when REQUIRED then @loading.delete(bytecode.path.b) ? replacement(bytecode) : bytecode
           when MAIN then @awaits_main && caller_locations(2, 1).to_a.empty? ? main(bytecode) : bytecode
           else bytecode
           end
+        end
+
+        # From Ruby 3.4, a syntax error in the main script does not reach `at_exit`.
+        def syntax_error
+          Loader.quietly { BYTECODE.compile_file($0) } if @awaits_main && File.file?($0)
+          nil
+        rescue SyntaxError => e
+          e
         end
 
         # Only saves asking: the core decides.
         def candidate?(path) = @libraries || path.b.start_with?(*@roots)
 
         # The rewritten source of a recorded file, and where it has insertions.
-        def rewriting_of(path) = @rewritten[path]
+        def rewriting_of(path) = @rewritten[path.b]
 
         private
 
@@ -80,13 +88,17 @@ module Girb
           bytecode
         end
 
+        # Until Ruby 3.4, code that is compiled from a string is not counted.
+        def loses_coverage? = RUBY_VERSION < "3.4" && defined?(::Coverage.running?) && ::Coverage.running?
+
         def rewrite(original)
           source, insertions = Channel.ask("file", original.path, original.absolute_path)
           return unless source
 
           source.force_encoding(Encoding::UTF_8)
           bytecode = quietly { BYTECODE.compile(source, original.path, original.absolute_path, 1) }
-          @rewritten[original.path] = [source, insertions]
+          @rewritten[original.path.b] = [source, insertions]
+          Channel.tell("uncounted") if loses_coverage?
           Relabel.call(bytecode, original.label)
         rescue SyntaxError, StandardError
           Channel.tell("unrecorded", original.path)

@@ -41,7 +41,7 @@ impl Rewriter<'_> {
         } else if let Some(node) = syntax.as_match_required_node() {
             // `a => b` may not be used as a value.
             let targets = self.locals_in(&node.pattern());
-            self.destructure(syntax, role, &node.value(), targets, ("", ";nil"));
+            self.destructure(syntax, role, &node.value(), targets, ("true&&(", ");nil"));
         } else if let Some(node) = syntax.as_match_write_node() {
             // The regular expression names variables only while it stays a literal.
             let text = node.call().arguments().and_then(|arguments| arguments.arguments().first());
@@ -226,6 +226,11 @@ impl Rewriter<'_> {
         }
         let mut collector = Collector(Vec::new());
         collector.visit(pattern);
-        collector.0.iter().flat_map(|target| self.targets(target, None)).collect()
+        let listed = pattern.as_array_pattern_node().map(|list| list.requireds());
+        let index = |target: &Syntax| {
+            let is_target = |it: Syntax| span_of(&it.location()) == span_of(&target.location());
+            listed.as_ref()?.iter().position(is_target).map(|index| index as i64)
+        };
+        collector.0.iter().flat_map(|target| self.targets(target, index(target))).collect()
     }
 }

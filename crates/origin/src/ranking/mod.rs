@@ -1,12 +1,15 @@
 //! Ranks suspects: lines of the project, and methods of libraries.
 
+mod libraries;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use libraries::Activity;
+
 use crate::finding::location;
-use crate::program::{Kind, NodeId, Program, Style};
+use crate::program::{Kind, NodeId, Program};
 use crate::report::Suspect;
 use crate::slice::Influence;
-use crate::trace::{EventId, Trace};
 
 const SUSPECTS: usize = 5;
 
@@ -16,10 +19,7 @@ pub struct Candidates {
     pub origin: Option<(NodeId, String)>,
     pub unseen_writes: Vec<NodeId>,
     pub influences: Vec<Influence>,
-    /// The libraries' expressions that ran, with how often.
-    pub executed: FxHashMap<NodeId, u32>,
-    /// Text about the failure, whose words may match a method's name.
-    pub hints: String,
+    pub activity: Activity,
 }
 
 /// How many passing and failing tests ran each expression.
@@ -56,16 +56,6 @@ impl Spectrum {
     }
 }
 
-pub fn executed(program: &Program, trace: &Trace, before: EventId) -> FxHashMap<NodeId, u32> {
-    let mut counts = FxHashMap::default();
-    for event in trace.events.get(trace.test_start as usize..before as usize).unwrap_or_default() {
-        if program.file_of(event.node).source.is_library {
-            *counts.entry(event.node).or_default() += 1;
-        }
-    }
-    counts
-}
-
 fn score(program: &Program, influence: &Influence, spectrum: &Spectrum) -> f32 {
     let kind = match program[influence.node].kind {
         _ if influence.is_surprising => 1.7,
@@ -82,17 +72,24 @@ pub fn suspects(program: &Program, candidates: &Candidates, spectrum: &Spectrum)
     let mut scored: Vec<_> =
         candidates.influences.iter().map(|it| (score(program, it, spectrum), it)).collect();
     scored.sort_by(|left, right| right.0.total_cmp(&left.0).then(right.1.node.cmp(&left.1.node)));
-    let lines = scored.iter().filter(|(_, it)| !is_library(it.node)).map(|(_, it)| {
-        let is_telling = spectrum.only_failures_ran(it.node) && !it.is_in_test;
-        (
-            it.node,
-            format!("{}{}", it.reason, if is_telling { "; no passing test ran this" } else { "" }),
-        )
-    });
+    let lines = scored
+        .iter()
+        .filter(|(_, it)| !is_library(it.node) && !program.is_generated(it.node))
+        .map(|(_, it)| {
+            let is_telling = spectrum.only_failures_ran(it.node) && !it.is_in_test;
+            (
+                it.node,
+                format!(
+                    "{}{}",
+                    it.reason,
+                    if is_telling { "; no passing test ran this" } else { "" }
+                ),
+            )
+        });
     let unseen = candidates.unseen_writes.iter().map(|&node| {
         (node, "this may have set it, but the recording does not show that".to_owned())
     });
-    let methods = library_methods(program, candidates, &scored);
+    let methods = candidates.activity.rank(program, &scored);
     let is_found_in_project =
         candidates.origin.as_ref().is_some_and(|(node, _)| !is_library(*node));
     let surprises =
@@ -120,53 +117,4 @@ pub fn suspects(program: &Program, candidates: &Candidates, spectrum: &Spectrum)
         reason,
     });
     suspects.collect()
-}
-
-#[derive(Default)]
-struct Method<'a> {
-    /// Its step with the highest score.
-    best: Option<&'a Influence>,
-    /// The summed scores of its steps in the slice.
-    bearing: f32,
-    /// How many of its expressions ran, and the last of them.
-    size: u32,
-    last: NodeId,
-    runs: u32,
-}
-
-fn library_methods(
-    program: &Program,
-    candidates: &Candidates,
-    scored: &[(f32, &Influence)],
-) -> Vec<(NodeId, String)> {
-    let mut methods: FxHashMap<NodeId, Method> = FxHashMap::default();
-    for (&node, &count) in &candidates.executed {
-        let owner = program.method_of(node);
-        if program.scope_of(owner).style == Style::Method {
-            let method = methods.entry(owner).or_default();
-            method.size += 1;
-            method.last = method.last.max(node);
-            method.runs += if node == owner { count } else { 0 };
-        }
-    }
-    for (score, influence) in scored {
-        if let Some(method) = methods.get_mut(&program.method_of(influence.node)) {
-            method.best = method.best.or(Some(influence));
-            method.bearing += score * influence.weight;
-        }
-    }
-    let mut ranked: Vec<_> = methods
-        .into_iter()
-        .map(|(owner, method)| {
-            let closeness = method.best.map_or(0.0, |best| best.weight);
-            let score = method.bearing.sqrt() * closeness + 0.02 * (method.size as f32).sqrt();
-            (score, owner, method)
-        })
-        .collect();
-    ranked.sort_by(|left, right| right.0.total_cmp(&left.0).then(left.1.cmp(&right.1)));
-    let described = ranked.into_iter().take(SUSPECTS + 1).map(|(_, _, method)| match method.best {
-        Some(best) => (best.node, best.reason.clone()),
-        None => (method.last, "it ran before the failure".to_owned()),
-    });
-    described.collect()
 }
