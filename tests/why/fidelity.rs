@@ -1,0 +1,114 @@
+//! A recorded program behaves as an unrecorded one does.
+
+use girb_testkit::{Project, Ruby};
+
+use crate::support::{assert_says, both_parsers, project_with, report, run, text};
+
+#[track_caller]
+fn assert_undisturbed(project: &Project, flags: &[&str]) -> String {
+    let mut plain = project.command("ruby");
+    plain.args(["-w", "main.rb"]);
+    let plain = run(plain);
+    let recorded = report(project, &[flags, &["ruby", "-w", "main.rb"]].concat());
+    assert_eq!(recorded["stdout"].as_str(), Some(&*text(&plain.stdout)));
+    // Until Ruby 3.4, error_highlight repeats a file's warnings as it parses the file again.
+    let stderr = text(&plain.stderr);
+    let stderr: String =
+        stderr.split_inclusive('\n').filter(|line| !line.starts_with("(none):")).collect();
+    assert_eq!(recorded["stderr"].as_str(), Some(&*stderr));
+    assert_eq!(recorded["exit_code"].as_i64(), plain.status.code().map(i64::from));
+    assert_eq!(recorded["notes"].as_array().map(Vec::len), Some(0), "{}", recorded["notes"]);
+    text(&plain.stdout)
+}
+
+#[test]
+fn awkward_syntax_means_the_same() {
+    for ruby in Ruby::all() {
+        let output =
+            assert_undisturbed(&project_with(ruby, include_str!("programs/syntax.txt")), &[]);
+        assert!(output.ends_with("[[:leaving, NoMethodError], {}, nil]\n"), "{output}");
+    }
+}
+
+#[test]
+fn large_libraries_do_the_same() {
+    for ruby in both_parsers() {
+        // The last line fails, so that the report would tell of a file that was not recorded.
+        let program = format!("{}exit 3\n", include_str!("programs/libraries.rb"));
+        let output = assert_undisturbed(&project_with(ruby, &program), &["--into", "all"]);
+        assert!(output.contains("Unclosed quoted field") && output.contains("= Head"), "{output}");
+    }
+}
+
+#[test]
+fn errors_point_at_the_same_columns() {
+    let program = r#"
+        def area(width, height) = width * height
+        def report
+          yield
+        rescue StandardError => error
+          puts error.detailed_message(highlight: false), error.backtrace
+        end
+        list = [1, nil]
+        report { list.last.size }
+        report { list[1][0] }
+        report { list[1] + list[0] }
+        report { list[0] + list[1] }
+        report { list.last.name = 1 }
+        report { list[1] += 1 }
+        report { list.first(list.last) }
+        report { area(list) }
+        report { missing(list) }
+        report { list.size + Missing }
+        report { list
+          .last
+          .size }
+        require_relative "other"
+    "#;
+    for ruby in Ruby::all() {
+        let project = project_with(ruby, program);
+        project.write("other.rb", "[1].each { |n| n.times { n.upcase } }");
+        assert!(assert_undisturbed(&project, &[]).contains("^^^^^"));
+    }
+}
+
+#[test]
+fn the_process_looks_the_same_from_inside() {
+    let program = r#"
+        p Thread.list.size, Thread.current.keys, defined?(JSON), defined?(Socket), Gem.loaded_specs.keys.sort
+        p Process.waitall, Object.ancestors, global_variables.size
+        require "weakref"
+        references = Array.new(200) { WeakRef.new(Object.new) }
+        GC.start
+        p references.count(&:weakref_alive?) < 100
+        Process.setrlimit(:NOFILE, 400)
+        p 3000.times.sum { File.open(__FILE__).size }
+        $VERBOSE = nil
+        def double(n) = n * 2
+        ractor = Ractor.new(4) { |n| double(n) }
+        p ractor.respond_to?(:value) ? ractor.value : ractor.take
+    "#;
+    for ruby in both_parsers() {
+        assert!(assert_undisturbed(&project_with(ruby, program), &[]).ends_with("\n8\n"));
+    }
+}
+
+#[test]
+fn line_coverage_is_measured_or_its_loss_is_told() {
+    let program = r#"
+        require "coverage"
+        Coverage.start
+        require_relative "other"
+        p Coverage.result.values
+    "#;
+    let [oldest, newest] = both_parsers().map(|ruby| {
+        let project = project_with(ruby, &format!("{program}\nexit 1"));
+        project.write(
+            "other.rb",
+            "def sign(n)\n  if n > 0\n    1\n  else\n    -1\n  end\nend\nsign(1)\n",
+        );
+        project
+    });
+    assert_undisturbed(&newest, &[]);
+    assert_says(&report(&oldest, &["main.rb"])["notes"], "coverage tools count no line");
+}

@@ -1,0 +1,33 @@
+//! The recorder as other commands use it.
+
+use std::ffi::OsString;
+
+use girb_recorder::{Options, Run, Status};
+use girb_testkit::{Project, Ruby};
+
+use crate::support::project_with;
+
+fn options(project: &Project) -> Options {
+    // The library adds to its caller's environment, so `env` is told to drop the rest.
+    let keep = r#"exec env -i RUBYOPT="$RUBYOPT" RUBYLIB="$RUBYLIB" GIRB_RECORDER="$GIRB_RECORDER" "$0" main.rb"#;
+    let command: [OsString; 4] =
+        ["sh".into(), "-c".into(), keep.into(), Ruby::newest().executable.clone().into()];
+    Options::new(command, project.root())
+}
+
+#[tokio::test]
+async fn the_report_is_ready_while_the_failed_process_lives() {
+    let program = "Girb::Recorder.after_failure { |error| File.write('pid', $$); sleep }\nlimit = 2 + 3\nbad = nil\nbad.clamp(limit)";
+    let project = project_with(Ruby::newest(), program);
+    let mut run = Run::start(options(&project)).expect("it starts");
+    let recorded = run.failure().await.expect("it runs").expect("it fails before it ends");
+    assert_eq!((recorded.report.status, recorded.report.exit_code), (Status::Failed, None));
+    assert_eq!(recorded.report.failures[0].origin.as_ref().map(|it| it.location.line), Some(3));
+
+    let limit = recorded.recording.provenance("limit").expect("it was recorded");
+    assert_eq!((limit.value.as_str(), limit.origin.map(|it| it.location.line)), ("5", Some(2)));
+    assert!(recorded.recording.provenance("never").is_none());
+
+    run.signal(nix::sys::signal::SIGKILL);
+    assert_eq!(run.finish().await.expect("it ends").report.signal.as_deref(), Some("SIGKILL"));
+}

@@ -1,0 +1,12 @@
+//! `girb why` on real Rubies.
+
+mod endings;
+mod fidelity;
+mod generated;
+mod library;
+mod origins;
+mod rails;
+mod report;
+mod sources;
+mod suites;
+mod support;

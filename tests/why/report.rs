@@ -1,0 +1,72 @@
+//! The report as a person and as a program see it.
+
+use girb_testkit::{Ruby, Terminal};
+
+use crate::support::*;
+
+const PROGRAM: &str = r#"Customer = Struct.new(:name, :address)
+
+def import(row)
+  Customer.new(row["name"], row[:address])
+end
+
+def label(customer)
+  "A rather long line that cannot fit in the terminal, for #{customer.name} at #{customer.address.upcase}"
+end
+
+label(import({ "name" => "Ada", "address" => "1 Mill Lane" }))
+"#;
+
+#[test]
+fn at_a_terminal_it_fits_the_width_and_ends_with_the_origin() {
+    let project = project_with(Ruby::newest(), PROGRAM);
+    let mut terminal = Terminal::spawn_with_width(&girb_why(&project, &["main.rb"]), 80);
+    assert_eq!(terminal.expect_exit(), 1);
+    let screen = terminal.screen();
+    let expected = r#"
+error: `customer.address` is nil because of main.rb:4
+  NoMethodError: undefined method 'upcase' for nil
+
+   --> main.rb:8
+  8 | …t cannot fit in the terminal, for #{customer.name} at #{customer.address…
+    |                                                          ^^^^^^^^^^^^^^^^
+    |                                                          nil
+
+origin: `row[:address]` is nil; the hash has the key "address", not :address
+   --> main.rb:4
+  4 | Customer.new(row["name"], row[:address])
+    |                           ^^^^^^^^^^^^^ nil"#;
+    assert!(screen.trim_end().ends_with(expected), "{screen}");
+    assert!(terminal.raw_output().contains("\x1b[31merror"));
+}
+
+#[test]
+fn the_json_has_the_promised_fields() {
+    let report = report_on(PROGRAM);
+    let failure = &report["failures"][0];
+    assert_eq!((report["version"].as_i64(), report["exit_code"].as_i64()), (Some(1), Some(1)));
+    assert_says(&report["stderr"], "undefined method");
+    assert_eq!((report.get("answer"), report.get("fix")), (Some(&().into()), Some(&().into())));
+    assert_eq!(failure.get("test"), Some(&().into()));
+    assert_eq!(failure["error"]["class"], "NoMethodError");
+    assert_eq!(place(&failure["raised_at"]), "main.rb:8");
+    assert_eq!(places(&failure["chain"]), ["main.rb:8", "main.rb:4"]);
+    assert_eq!(
+        (&failure["chain"][0]["expression"], &failure["chain"][0]["value"]),
+        (&"customer.address".into(), &"nil".into())
+    );
+    assert_eq!(failure["suspects"][0]["method"], "import");
+}
+
+#[test]
+fn describing_values_runs_none_of_the_programs_code() {
+    let program = "class Loud < Array
+          %i[inspect to_s size first hash class frozen?].each { |name| define_method(name) { |*| puts name } }
+        end
+        loud, bare, cycle = Loud.new(2), BasicObject.new, []
+        cycle << cycle << bare << loud << \"\\xff\\e[2J\"
+        raise 'no' if cycle";
+    let report = report_on(program);
+    assert_eq!(report["stdout"], "");
+    assert_says(&report["failures"][0]["chain"][0]["value"], "#<BasicObject>");
+}
