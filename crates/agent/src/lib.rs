@@ -11,7 +11,9 @@ mod frontend;
 pub mod gate;
 pub mod guard;
 pub mod journal;
+mod mcp_servers;
 mod rails;
+mod repl;
 mod ruby_provider;
 mod services;
 pub mod sessions;
@@ -19,6 +21,7 @@ pub mod settings;
 pub mod store;
 pub mod tools;
 pub mod turn;
+mod web;
 
 pub use assistant::Assistant;
 pub use frontend::{CallSummary, Confirmation, Decision, Event, Frontend, describe_usage};

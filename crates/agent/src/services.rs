@@ -14,6 +14,8 @@ use tokio_util::sync::CancellationToken;
 use crate::gate::Gate;
 use crate::guard::Guard;
 use crate::journal::Journal;
+use crate::mcp_servers;
+use crate::repl::Scripts;
 use crate::ruby_provider::RubyProvider;
 use crate::settings::{Confirm, SettingError, Settings};
 use crate::tools::{ToolError, Toolbox};
@@ -30,6 +32,8 @@ pub struct Services {
     pub toolbox: Toolbox,
     /// Whether the tools are called by an MCP client, and not on behalf of a person's question.
     pub serves_client: bool,
+    pub(crate) mcp_servers: mcp_servers::Connections,
+    scripts: Arc<Scripts>,
     providers: Mutex<Vec<(Selection, Arc<dyn Provider>)>>,
 }
 
@@ -64,6 +68,8 @@ impl Services {
             journal,
             toolbox,
             serves_client,
+            mcp_servers: mcp_servers::Connections::default(),
+            scripts: Arc::default(),
             providers: Mutex::default(),
         })
     }
@@ -96,6 +102,8 @@ impl Services {
             target,
             frontend,
             cancel,
+            scripts: self.scripts.clone(),
+            in_agent: false,
         })
     }
 
@@ -123,6 +131,9 @@ pub struct ToolContext {
     pub model: Option<Arc<dyn Provider>>,
     pub frontend: Arc<dyn Frontend>,
     pub cancel: CancellationToken,
+    pub(crate) scripts: Arc<Scripts>,
+    /// Whether the caller is the `agent` tool's model, which may not start another.
+    pub(crate) in_agent: bool,
 }
 
 impl ToolContext {

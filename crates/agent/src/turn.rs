@@ -7,7 +7,7 @@ use girb_model::{
 };
 
 use crate::conversation::{Conversation, NO_ANSWER, Question};
-use crate::{CallSummary, Event, ToolContext};
+use crate::{CallSummary, Event, ToolContext, mcp_servers};
 
 const SYSTEM_PROMPT: &str = include_str!("../prompts/system.md");
 const STEP_LIMIT: &str = include_str!("../prompts/step_limit.md");
@@ -31,15 +31,11 @@ pub struct Outcome {
 }
 
 pub fn system_prompt(context: &ToolContext) -> String {
-    match &context.settings.custom_prompt {
-        Some(custom) => {
-            format!(
-                "{SYSTEM_PROMPT}\nThe user's own instructions:\n{}",
-                context.gate().redact(custom)
-            )
-        }
-        None => SYSTEM_PROMPT.to_owned(),
-    }
+    let custom =
+        context.settings.custom_prompt.as_ref().map(|custom| {
+            format!("\nThe user's own instructions:\n{}", context.gate().redact(custom))
+        });
+    format!("{SYSTEM_PROMPT}{}{}", mcp_servers::prompt(context), custom.unwrap_or_default())
 }
 
 /// The sum of several calls. Its cost is unknown if that of any call is.

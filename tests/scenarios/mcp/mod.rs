@@ -1,6 +1,7 @@
 //! `girb mcp`, as a coding agent uses it.
 
 mod protocol;
+mod repl;
 
 use girb_testkit::{McpClient, Ruby};
 
@@ -15,4 +16,11 @@ impl Scenario {
 
 fn scenario() -> Scenario {
     Scenario::new(Ruby::newest())
+}
+
+/// A zombie has ended, and only waits for its parent.
+fn is_alive(pid: u64) -> bool {
+    let ps =
+        std::process::Command::new("ps").args(["-o", "stat=", "-p", &pid.to_string()]).output();
+    ps.expect("ps runs").stdout.trim_ascii().first().is_some_and(|state| *state != b'Z')
 }

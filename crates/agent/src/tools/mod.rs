@@ -1,6 +1,7 @@
 //! The tools. Each is defined once, in a file of its own, and every call goes through [`Toolbox`].
 
-mod arguments;
+mod agent;
+pub(crate) mod arguments;
 mod custom;
 mod evaluate_code;
 mod find_file;
@@ -35,6 +36,8 @@ fn built_in() -> Vec<Arc<dyn AnyTool>> {
         Arc::new(search_code::SearchCode),
         Arc::new(writing::EditFile),
         Arc::new(writing::WriteFile),
+        Arc::new(crate::repl::Repl),
+        Arc::new(agent::Agent),
         Arc::new(get_session_history::GetSessionHistory),
         Arc::new(web_search::WebSearch),
         Arc::new(listmodels::ListModels),

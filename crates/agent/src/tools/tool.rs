@@ -1,7 +1,7 @@
 //! What a tool is.
 
 use async_trait::async_trait;
-use girb_model::ToolSpec;
+use girb_model::{ModelError, ToolSpec};
 use girb_target::TargetError;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -54,6 +54,12 @@ impl ToolError {
 impl From<TargetError> for ToolError {
     fn from(error: TargetError) -> ToolError {
         ToolError::new(error.to_string())
+    }
+}
+
+impl From<ModelError> for ToolError {
+    fn from(error: ModelError) -> ToolError {
+        ToolError::new(error.message)
     }
 }
 

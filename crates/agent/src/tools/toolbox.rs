@@ -13,7 +13,7 @@ use super::tool::field;
 use super::{AnyTool, Effect, Offer, ToolError};
 use crate::guard::Approval;
 use crate::rails::{self, supervisor};
-use crate::{CallSummary, Confirmation, Event, ToolContext};
+use crate::{CallSummary, Confirmation, Event, ToolContext, mcp_servers};
 
 pub struct Toolbox {
     built_in: Vec<Arc<dyn AnyTool>>,
@@ -41,6 +41,10 @@ impl Toolbox {
         self.changes.subscribe()
     }
 
+    pub(crate) fn announce_change(&self) {
+        self.changes.send_replace(());
+    }
+
     pub fn set_custom(&self, tools: Vec<CustomTool>) {
         let tools = tools.into_iter().map(|tool| Arc::new(RubyTool::new(tool)) as _);
         *self.custom.write().expect("not poisoned") = tools.collect();
@@ -55,12 +59,12 @@ impl Toolbox {
     }
 
     pub fn advertised(&self, context: &ToolContext) -> Vec<ToolSpec> {
-        let tools = self.all().into_iter().filter(|tool| tool.offer(context) == Offer::Advertised);
+        let tools = self.known(context).filter(|tool| tool.offer(context) == Offer::Advertised);
         tools.map(|tool| tool.spec()).collect()
     }
 
     pub async fn listed_for_client(&self, context: &ToolContext) -> Vec<ListedTool> {
-        let tools = self.all().into_iter().filter(|tool| tool.offer(context) == Offer::Advertised);
+        let tools = self.known(context).filter(|tool| tool.offer(context) == Offer::Advertised);
         tools.map(|tool| ListedTool { spec: tool.spec(), effect: tool.effect() }).collect()
     }
 
@@ -83,11 +87,15 @@ impl Toolbox {
     /// One call on behalf of a model or a client. Its result has passed the gate.
     pub async fn call(&self, call: &ToolCall, context: &ToolContext) -> (ToolResult, CallSummary) {
         let mut subject = String::new();
-        let outcome = self.attempt(&call.name, &call.arguments, context, &mut subject).await;
+        let tool = self.find(&call.name, context);
+        let outcome = match &tool {
+            Ok(tool) => attempt(&**tool, &call.arguments, context, &mut subject).await,
+            Err(error) => Err(error.clone()),
+        };
         let failed = outcome.is_err();
         let content = context.gate().pass_result(outcome.unwrap_or_else(|error| error.0));
         context.diagnose(|| format!("{} {} -> {content}", call.name, call.arguments));
-        let outcome = match self.find(&call.name, context) {
+        let outcome = match tool {
             Ok(tool) if !failed => tool.summarize(&content),
             _ => field(&content, "error").to_owned(),
         };
@@ -99,52 +107,79 @@ impl Toolbox {
         (ToolResult { id, name, content, is_error: failed }, summary)
     }
 
-    /// Guards and runs a call. The result is exact, so the caller must pass it through the gate.
-    async fn attempt(
+    /// One call on behalf of a script. Its result is exact, and only the script's own is gated.
+    pub(crate) async fn call_exact(
         &self,
-        name: &str,
+        tool: &dyn AnyTool,
         arguments: &Value,
         context: &ToolContext,
-        subject: &mut String,
     ) -> Result<Value, ToolError> {
-        if context.cancel.is_cancelled() {
-            return Err(ToolError::new("Not run: the user interrupted."));
-        }
-        let guarded_run = async {
-            let tool = self.find(name, context)?;
-            let action = tool.action(arguments, context).await?;
-            *subject = context.gate().redact(&action.text);
-            let diff = tool.preview(arguments, context).await?;
-            if !diff.is_empty() {
-                context.frontend.emit(Event::Diff(diff));
-            }
-            let mut approval = Approval::Run;
-            if tool.effect() != Effect::Recalls {
-                let reversible =
-                    tool.can_roll_back() && supervisor::can_roll_back(&action, context);
-                let confirmation = Confirmation::of(name, action.clone(), reversible);
-                let decision = context.guard.decide(confirmation, &*context.frontend).await;
-                approval = decision.map_err(ToolError::new)?;
-            }
-            context
-                .frontend
-                .emit(Event::ToolStarted { name: name.into(), subject: subject.clone() });
-            tool.run(arguments, &supervisor::supervised(context, name, action, approval)).await
+        let mut subject = String::new();
+        let result = attempt(tool, arguments, context, &mut subject).await;
+        let outcome = match &result {
+            Ok(result) => tool.summarize(result),
+            Err(error) => field(&error.0, "error").to_owned(),
         };
-        tokio::select! {
-            biased;
-            () = context.cancel.cancelled() => {
-                Err(ToolError::new("The user interrupted this call. It may have partly run."))
-            }
-            outcome = guarded_run => outcome,
+        let (name, outcome) = (tool.name().to_owned(), context.gate().redact(&outcome));
+        let summary = CallSummary { name, subject, outcome, failed: result.is_err() };
+        if !context.cancel.is_cancelled() {
+            context.frontend.emit(Event::ToolFinished(summary));
         }
+        result
     }
 
-    fn find(&self, name: &str, context: &ToolContext) -> Result<Arc<dyn AnyTool>, ToolError> {
+    pub(crate) fn find(
+        &self,
+        name: &str,
+        context: &ToolContext,
+    ) -> Result<Arc<dyn AnyTool>, ToolError> {
         let usable = |tool: &Arc<dyn AnyTool>| tool.offer(context) != Offer::Unavailable;
-        self.all().into_iter().find(|tool| tool.name() == name && usable(tool)).ok_or_else(|| {
+        let own = self.known(context).find(|tool| tool.name() == name && usable(tool));
+        own.or_else(|| mcp_servers::find(name, context)).ok_or_else(|| {
             let names: Vec<_> = self.advertised(context).into_iter().map(|it| it.name).collect();
             ToolError::new(format!("There is no tool {name}. There are: {}.", names.join(", ")))
         })
+    }
+
+    /// With the tools that scripts have registered.
+    fn known(&self, context: &ToolContext) -> impl Iterator<Item = Arc<dyn AnyTool>> + use<> {
+        self.all().into_iter().chain(context.scripts.tools())
+    }
+}
+
+/// Guards and runs a call. The result is exact, so the caller must pass it through the gate.
+async fn attempt(
+    tool: &dyn AnyTool,
+    arguments: &Value,
+    context: &ToolContext,
+    subject: &mut String,
+) -> Result<Value, ToolError> {
+    if context.cancel.is_cancelled() {
+        return Err(ToolError::new("Not run: the user interrupted."));
+    }
+    let guarded_run = async {
+        let name = tool.name();
+        let action = tool.action(arguments, context).await?;
+        *subject = context.gate().redact(&action.text);
+        let diff = tool.preview(arguments, context).await?;
+        if !diff.is_empty() {
+            context.frontend.emit(Event::Diff(diff));
+        }
+        let mut approval = Approval::Run;
+        if tool.effect() != Effect::Recalls {
+            let reversible = tool.can_roll_back() && supervisor::can_roll_back(&action, context);
+            let confirmation = Confirmation::of(name, action.clone(), reversible);
+            let decision = context.guard.decide(confirmation, &*context.frontend).await;
+            approval = decision.map_err(ToolError::new)?;
+        }
+        context.frontend.emit(Event::ToolStarted { name: name.into(), subject: subject.clone() });
+        tool.run(arguments, &supervisor::supervised(context, name, action, approval)).await
+    };
+    tokio::select! {
+        biased;
+        () = context.cancel.cancelled() => {
+            Err(ToolError::new("The user interrupted this call. It may have partly run."))
+        }
+        outcome = guarded_run => outcome,
     }
 }

@@ -86,6 +86,15 @@ fn path_matcher(pattern: &str) -> io::Result<GlobMatcher> {
     Ok(glob.map_err(io::Error::other)?.compile_matcher())
 }
 
+/// The glob for one of ripgrep's file types, such as `ruby`. An extension, such as `rb`, names its type.
+pub fn glob_of_type(name: &str) -> Option<String> {
+    let types = ignore::types::TypesBuilder::new().add_defaults().definitions();
+    let extension = format!("*.{name}");
+    let named = types.iter().find(|it| it.name() == name);
+    let found = named.or_else(|| types.iter().find(|it| it.globs().contains(&extension)))?;
+    Some(format!("{{{}}}", found.globs().join(",")))
+}
+
 fn search_files(search: &Search) -> io::Result<Found<Match>> {
     let matcher = RegexMatcherBuilder::new()
         .line_terminator(Some(b'\n'))

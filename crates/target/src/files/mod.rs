@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
 
-pub use local::LocalFiles;
+pub use local::{LocalFiles, glob_of_type};
 pub use source::Source;
-pub use text::{decode, numbered_lines};
+pub use text::{decode, numbered_lines, shortened};
 
 /// The largest file that is read whole. Searching has no such limit.
 pub const MAX_FILE_BYTES: u64 = 8 << 20;

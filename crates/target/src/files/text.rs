@@ -49,7 +49,8 @@ pub fn numbered_lines(
     listing
 }
 
-pub(super) fn shortened(line: &str) -> String {
+/// A line as listings show it, cut if it is very long.
+pub fn shortened(line: &str) -> String {
     let kept = &line[..line.floor_char_boundary(MAX_LINE_BYTES)];
     if kept.len() == line.len() {
         line.to_owned()
