@@ -8,6 +8,7 @@ use girb_testkit::{Project, Ruby, Terminal, cores_of};
 use serde_json::json;
 
 use crate::GIRB;
+use crate::conversation::resident_megabytes;
 use crate::figures::{Figures, median, paired_medians};
 
 const PROGRAM: &str = r#"
@@ -118,11 +119,8 @@ impl Bench {
             ("get_source", json!({"target": "IRB::Irb"})),
         ]));
         run(&mut terminal, "qq why?");
-        let core = cores_of(terminal.pid())[0].to_string();
-        let listing = Command::new("ps").args(["-o", "rss=", "-p", &core]).output().expect("ps");
-        let kilobytes: f64 =
-            String::from_utf8_lossy(&listing.stdout).trim().parse().expect("a size");
-        figures.at_most("the core's resident memory", kilobytes * 1024.0 / 1e6, 30.0, " MB", "");
+        let megabytes = resident_megabytes(cores_of(terminal.pid())[0]);
+        figures.at_most("the core's resident memory", megabytes, 30.0, " MB", "");
 
         let request = &self.model.requests()[0];
         let bytes = request.system().len() + request.body["tools"].to_string().len();

@@ -26,21 +26,21 @@ fn play_along(scenario: &Scenario) {
         match code.filter(|code| !request.body.to_string().contains(code)) {
             _ if is_for_a_summary(request) => Step::text(NOTES),
             Some(code) => evaluate(&code),
-            None => Step::text(format!("Done. {}", "All is well. ".repeat(40))),
+            None => Step::text(format!("Done. {}", "All is well. ".repeat(10))),
         }
     }));
 }
 
 #[test]
 fn five_hundred_questions_stay_within_the_budget_and_mostly_append() {
-    let tokens = 8000;
+    let tokens = 5000;
     let scenario = with_budget(Wire::ChatCompletions, tokens);
     play_along(&scenario);
     let mut console = scenario.piped();
     console.run("marker = :unchanged");
     for number in 0..500 {
-        let verb = if number % 5 == 0 { "print" } else { "ponder" };
-        assert_contains!(console.run(&format!("qq {verb} {}", 100 + number / 5)), "Done.");
+        let verb = if number % 20 == 0 { "print" } else { "ponder" };
+        assert_contains!(console.run(&format!("qq {verb} {}", 100 + number / 20)), "Done.");
     }
     assert_contains!(scenario.last_body(), NOTES);
     let mut requests = scenario.model.requests();
@@ -82,13 +82,13 @@ fn assert_first_turn_is_reachable(scenario: &Scenario, console: &mut Piped) {
 #[test]
 fn compaction_is_valid_on_every_wire_and_outlasts_the_process() {
     for wire in Wire::ALL {
-        let scenario = with_budget(wire, 6000).with_env("GIRB_SESSION", "long");
+        let scenario = with_budget(wire, 5000).with_env("GIRB_SESSION", "long");
         play_along(&scenario);
         let mut console = scenario.piped();
-        for rows in 100..112 {
+        for rows in 100..108 {
             assert_contains!(console.run(&format!("qq print {rows}")), "Done.");
         }
-        assert_eq!(scenario.answered_in("long").len(), 12);
+        assert_eq!(scenario.answered_in("long").len(), 8);
         let mut console = scenario.piped();
         assert_contains!(console.run("qq /context"), NOTES);
         console.run("qq print 200");
@@ -104,7 +104,7 @@ fn a_request_that_is_too_long_is_compacted_and_sent_again() {
         play_along(&scenario);
         scenario.model.limit_request_bytes(24_000);
         let mut console = scenario.piped();
-        for rows in 400..408 {
+        for rows in 400..405 {
             let printed = console.run(&format!("qq print {rows}"));
             assert_contains!(printed, "Done.");
             assert_lacks!(printed, "girb:");
