@@ -13,6 +13,7 @@ Examples:
   girb why bundle exec rspec spec/order_spec.rb
   girb why --into csv app.rb      # Follow values into a library too
   girb why --timeout 10 app.rb    # See where a program hangs
+  girb why --fix bin/rails test   # Have a model find an edit, and verify it
   girb why --json --no-model app.rb
 
 Exit status: 0 if the command passed, 1 if it failed or timed out,
@@ -32,6 +33,11 @@ Examples:
   girb mcp                        # The command to give an MCP client
   girb mcp --read-only
   girb mcp --http 7878";
+
+pub const MODELS: &str = "\
+Examples:
+  girb models
+  GIRB_MODEL=ollama/ girb models  # What a local Ollama has";
 
 pub const SESSIONS: &str = "\
 Examples:

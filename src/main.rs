@@ -43,7 +43,10 @@ enum Command {
     /// Serve girb's tools to coding agents over MCP
     #[command(after_help = examples::MCP)]
     Mcp(commands::mcp::Args),
-    /// List, show or delete the conversations saved in this project
+    /// List the models of the configured providers, strongest first
+    #[command(after_help = examples::MODELS)]
+    Models,
+    /// List, show or delete the conversations and investigations saved in this project
     #[command(after_help = examples::SESSIONS)]
     Sessions(commands::sessions::Args),
     /// Check the set-up, and say how to mend each fault
@@ -69,6 +72,7 @@ fn main() -> ExitCode {
         Some(Command::Why(args)) => commands::why::run(args),
         Some(Command::Exec(args)) => commands::exec::run(args),
         Some(Command::Mcp(args)) => commands::mcp::run(args),
+        Some(Command::Models) => commands::models::run(),
         Some(Command::Sessions(args)) => commands::sessions::run(args),
         Some(Command::Doctor(args)) => commands::doctor::run(args),
         Some(Command::Completions(args)) => commands::completions::run(args, Cli::command()),

@@ -7,5 +7,6 @@ pub mod doctor;
 pub mod exec;
 pub mod man;
 pub mod mcp;
+pub mod models;
 pub mod sessions;
 pub mod why;

@@ -1,10 +1,11 @@
-//! `girb sessions`: the conversations saved in this project.
+//! `girb sessions`: the conversations and investigations saved in this project.
 
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 use girb_agent::gate::Gate;
+use girb_agent::investigation::{self, Investigation};
 use girb_agent::sessions::{SavedConversation, listing};
 use girb_agent::store::Store;
 use girb_target::project::root_of;
@@ -37,18 +38,24 @@ enum Action {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let root = root_of(&std::env::current_dir()?);
     let store = Store::<SavedConversation>::in_project(&root);
+    let investigations = Store::<Investigation>::in_project(&root);
     // The girb gem's files have never been redacted.
     let gate = Gate::new(Arc::default());
     gate.learn_environment();
     let missing = |id: &str| format!("nothing is saved as {id:?}; `girb sessions` lists what is");
     let text = match args.action.unwrap_or(Action::List) {
-        Action::List => match listing(&root, &gate)?.join("\n") {
-            lines if lines.is_empty() => format!("Nothing is saved in {}.", root.display()),
-            lines => lines,
+        Action::List => {
+            match [listing(&root, &gate)?, investigation::listing(&root)?].concat().join("\n") {
+                lines if lines.is_empty() => format!("Nothing is saved in {}.", root.display()),
+                lines => lines,
+            }
+        }
+        Action::Show { id } => match store.read(&id)? {
+            Some(conversation) => conversation.to_markdown(&id, &gate),
+            None => gate.redact(&investigations.read(&id)?.context(missing(&id))?.to_markdown(&id)),
         },
-        Action::Show { id } => store.read(&id)?.context(missing(&id))?.to_markdown(&id, &gate),
         Action::Delete { id } => {
-            ensure!(store.delete(&id)?, missing(&id));
+            ensure!(store.delete(&id)? || investigations.delete(&id)?, missing(&id));
             format!("Deleted {id}.")
         }
     };

@@ -1,6 +1,8 @@
 //! The front end for a person at a terminal.
 
 mod render;
+mod silent;
+mod stdio;
 mod stdout;
 
 use std::sync::{Arc, Mutex, Weak};
@@ -11,6 +13,8 @@ use girb_agent::{Confirmation, Decision, Event, Frontend};
 use girb_protocol::console::{Stream, Terminal};
 
 use render::Renderer;
+pub use silent::Silent;
+pub use stdio::Stdio;
 pub use stdout::{of_stdout, print};
 
 const SPINNER_INTERVAL: Duration = Duration::from_millis(100);

@@ -3,6 +3,7 @@
 mod console;
 mod conversations;
 mod install;
+mod investigations;
 mod manual;
 mod mcp;
 mod rails;

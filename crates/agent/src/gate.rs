@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::journal::{Journal, without_middle};
 use crate::settings::Settings;
 
-/// The most that one tool result may take, as JSON.
+/// The most that one tool result may take, as JSON, unless its tool says otherwise.
 pub const RESULT_BYTES: usize = 16_000;
 /// A string is not cut below this. If that is not enough, the whole result is cut as text.
 const SMALLEST_CUT: usize = 600;
@@ -61,17 +61,24 @@ impl Gate {
         self.journal.cut(self.redact(text), limit)
     }
 
+    pub fn redact_json(&self, value: &mut Value) {
+        self.redactor().redact_json(value);
+    }
+
+    pub fn pass_result(&self, result: Value) -> Value {
+        self.pass_within(result, RESULT_BYTES)
+    }
+
     /// Keeps the result's shape where it can, by cutting its longest strings.
-    pub fn pass_result(&self, mut result: Value) -> Value {
-        self.redactor().redact_json(&mut result);
-        if result.to_string().len() <= RESULT_BYTES {
+    pub fn pass_within(&self, mut result: Value, bytes: usize) -> Value {
+        self.redact_json(&mut result);
+        if result.to_string().len() <= bytes {
             return result;
         }
-        let limits = std::iter::successors(Some(RESULT_BYTES), |limit| Some(limit * 3 / 4));
+        let limits = std::iter::successors(Some(bytes), |limit| Some(limit * 3 / 4));
         let mut limits = limits.take_while(|limit| *limit >= SMALLEST_CUT);
-        let Some(limit) = limits.find(|limit| size_when_cut(&result, *limit) <= RESULT_BYTES)
-        else {
-            return json!({"result": self.journal.cut(result.to_string(), RESULT_BYTES / 2 - 20)});
+        let Some(limit) = limits.find(|limit| size_when_cut(&result, *limit) <= bytes) else {
+            return json!({"result": self.journal.cut(result.to_string(), bytes / 2 - 20)});
         };
         replace_strings(&mut result, &mut |text| self.journal.cut(text, limit));
         result

@@ -13,10 +13,12 @@ use tokio_util::sync::CancellationToken;
 
 use crate::gate::Gate;
 use crate::guard::Guard;
+use crate::investigation::Observer;
 use crate::journal::Journal;
 use crate::mcp_servers;
 use crate::repl::Scripts;
 use crate::ruby_provider::RubyProvider;
+use crate::runs::Runs;
 use crate::settings::{Confirm, SettingError, Settings};
 use crate::tools::{ToolError, Toolbox};
 use crate::{Event, Frontend};
@@ -30,6 +32,8 @@ pub struct Services {
     pub gate: Gate,
     pub journal: Arc<Journal>,
     pub toolbox: Toolbox,
+    pub runs: Runs,
+    pub(crate) observer: Observer,
     /// Whether the tools are called by an MCP client, and not on behalf of a person's question.
     pub serves_client: bool,
     pub(crate) mcp_servers: mcp_servers::Connections,
@@ -67,6 +71,8 @@ impl Services {
             gate,
             journal,
             toolbox,
+            runs: Runs::default(),
+            observer: Observer::default(),
             serves_client,
             mcp_servers: mcp_servers::Connections::default(),
             scripts: Arc::default(),
@@ -174,8 +180,8 @@ impl ToolContext {
         if let (None, Some(class), Some(host)) = (name, &self.settings.ruby_provider, host) {
             return Ok(Arc::new(RubyProvider::new(class, host.clone())));
         }
-        let mut selection = self.settings.selection.clone();
-        selection.model = name.map(str::to_owned).or(selection.model);
+        let configured = &self.settings.selection;
+        let selection = name.map_or_else(|| configured.clone(), |name| configured.with_model(name));
         let connected = providers.lock().expect("not poisoned").clone();
         if let Some((_, provider)) = connected.into_iter().find(|(known, _)| *known == selection) {
             return Ok(provider);

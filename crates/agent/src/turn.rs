@@ -116,7 +116,9 @@ impl Turn<'_> {
                 }
                 continue;
             }
-            match nudge_for(&finish, &text).filter(|_| !nudged && !is_last) {
+            let unfinished =
+                || self.context.services.runs.nudge().filter(|_| !self.context.in_agent);
+            match nudge_for(&finish, &text).or_else(unfinished).filter(|_| !nudged && !is_last) {
                 Some(nudge) => self.conversation.push(Message::user(nudge.trim_end())),
                 None => return self.conclude(finish, text),
             }

@@ -48,6 +48,28 @@ impl Selection {
         secrets
     }
 
+    /// The same settings with another model. A URL and a key that were given for one provider do
+    /// not go to another.
+    pub fn with_model(&self, model: &str) -> Self {
+        let named = Self { model: Some(model.to_owned()), ..self.clone() };
+        let (Ok((own, _)), Ok((other, name))) = (self.choose(), named.choose()) else {
+            return named;
+        };
+        // With no model named, the URL may be a gateway that speaks for several providers.
+        if own == other || (self.named_model().is_none() && !self.configured().contains(&other)) {
+            return named;
+        }
+        let model = format!("{}/{}", other.name(), name.unwrap_or_default());
+        Self { model: Some(model), ..self.for_other_providers() }
+    }
+
+    /// The best-ranked model of the hosted providers that are configured, as `provider/name`.
+    pub fn strongest(&self) -> Option<String> {
+        let mut services = self.configured();
+        services.extend(self.choose().ok().map(|(service, _)| service));
+        crate::catalog::ranked(&services).first().map(|model| model.info.id())
+    }
+
     /// The provider, and the model's name if the user gave one.
     pub(crate) fn choose(&self) -> Result<(Service, Option<String>), ModelError> {
         let Some(model) = self.named_model() else {

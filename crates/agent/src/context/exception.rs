@@ -11,6 +11,8 @@ pub async fn sections(failure: &Failure, context: &ToolContext) -> Vec<Section> 
     let mut sections = Vec::new();
     for (depth, raised) in failure.errors.iter().enumerate() {
         let (title, origin) = match depth {
+            // A process that `girb why` holds has had no input.
+            0 if failure.input_number == 0 => (TITLE.to_owned(), String::new()),
             0 => (TITLE.to_owned(), format!("From input [{}]: ", failure.input_number)),
             _ => (format!("Its cause, level {depth}"), String::new()),
         };

@@ -23,8 +23,10 @@ impl SavedConversation {
 fn section(turn: &Exchange) -> String {
     let (heading, more) = turn.question.split_once('\n').unwrap_or((&turn.question, ""));
     let mut parts = vec![format!("## {heading}")];
-    parts.extend((!more.trim().is_empty()).then(|| fenced(more)));
+    parts.extend((!more.trim().is_empty()).then(|| fenced("", more)));
     parts.push(turn.answer.as_deref().unwrap_or(NO_ANSWER).to_owned());
+    let diff = diff_of(turn);
+    parts.extend((!diff.is_empty()).then(|| fenced("diff", &diff)));
     let calls: Vec<String> = turn.calls().map(|(call, result)| step(call, result)).collect();
     if !calls.is_empty() {
         let title = count(calls.len(), "step", "steps");
@@ -36,9 +38,20 @@ fn section(turn: &Exchange) -> String {
     format!("\n{}\n", parts.join("\n\n"))
 }
 
+/// What the turn wrote, or else the last fix that it verified.
+fn diff_of(turn: &Exchange) -> String {
+    let diffs =
+        turn.calls().filter_map(|(call, it)| Some((call, it, it.content["diff"].as_str()?)));
+    let (tried, written): (Vec<_>, Vec<_>) =
+        diffs.partition(|(call, ..)| call.name == "verify_fix");
+    let verified = tried.into_iter().rfind(|(_, result, _)| result.content["verified"] == true);
+    let shown = if written.is_empty() { Vec::from_iter(verified) } else { written };
+    shown.into_iter().map(|(.., diff)| diff).collect()
+}
+
 fn step(call: &ToolCall, result: &ToolResult) -> String {
     let text = format!("{}\n→ {}", fields(&call.arguments), excerpt(&fields(&result.content)));
-    format!("`{}`\n\n{}", call.name, fenced(text.trim_start()))
+    format!("`{}`\n\n{}", call.name, fenced("", text.trim_start()))
 }
 
 /// One field to a line, with strings as they read and not as JSON escapes them.
@@ -63,8 +76,8 @@ fn excerpt(text: &str) -> String {
 }
 
 /// The fence is longer than any run of backticks inside it.
-fn fenced(text: &str) -> String {
+pub(crate) fn fenced(language: &str, text: &str) -> String {
     let longest = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat((longest + 1).max(3));
-    format!("{fence}\n{}\n{fence}", text.trim_end())
+    format!("{fence}{language}\n{}\n{fence}", text.trim_end())
 }

@@ -9,6 +9,7 @@ pub(crate) use self::commands::SessionCommand;
 pub use self::commands::{age, listing};
 pub use self::format::SavedConversation;
 use self::format::SavedTurn;
+pub(crate) use self::markdown::fenced;
 use crate::conversation::{Conversation, Exchange, Summary};
 use crate::store::{Store, StoreError};
 use crate::tools::count;

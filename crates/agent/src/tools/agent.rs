@@ -10,6 +10,7 @@ use super::{Effect, Offer, Tool, ToolError};
 use crate::context::ProgramState;
 use crate::conversation::Conversation;
 use crate::guard::Action;
+use crate::investigation::Investigation;
 use crate::turn::{self, Ending, total_usage};
 use crate::{Confirmation, Decision, Event, Frontend, ToolContext};
 
@@ -21,6 +22,8 @@ pub struct Agent;
 #[derive(Deserialize, JsonSchema)]
 pub struct Arguments {
     prompt: String,
+    /// Of a `debug` investigation to build on
+    continuation_id: Option<String>,
 }
 
 #[async_trait]
@@ -42,6 +45,10 @@ impl Tool for Agent {
     }
 
     async fn run(&self, arguments: Arguments, context: &ToolContext) -> Result<Value, ToolError> {
+        let mut history = String::new();
+        if let Some(id) = arguments.continuation_id.filter(|id| !id.is_empty()) {
+            history = format!("{}\n\n", Investigation::resume(&id, context)?);
+        }
         let model = match &context.model {
             Some(model) => model.clone(),
             None => context.connect(None).await?,
@@ -57,7 +64,7 @@ impl Tool for Agent {
         // A program that has ended can still be reasoned about from its files.
         let state = ProgramState::gather(&own).await.map(|state| state.prompt(None, &own));
         let prompt = own.gate().pass_text(&arguments.prompt, MAX_PROMPT_BYTES);
-        let question = format!("{}{BRIEF}\n{prompt}", state.unwrap_or_default());
+        let question = format!("{}{history}{BRIEF}\n{prompt}", state.unwrap_or_default());
         let outcome = turn::run(&own, &*model, &mut Conversation::default(), question).await;
         if !outcome.usage.is_empty() {
             let usage = total_usage(&outcome.usage);

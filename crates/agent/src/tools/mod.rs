@@ -3,6 +3,7 @@
 mod agent;
 pub(crate) mod arguments;
 mod custom;
+mod debug;
 mod evaluate_code;
 mod find_file;
 mod get_session_history;
@@ -17,7 +18,9 @@ pub mod ruby;
 mod search_code;
 mod tool;
 mod toolbox;
+mod verify_fix;
 mod web_search;
+mod why;
 mod writing;
 
 use std::sync::Arc;
@@ -36,6 +39,9 @@ fn built_in() -> Vec<Arc<dyn AnyTool>> {
         Arc::new(search_code::SearchCode),
         Arc::new(writing::EditFile),
         Arc::new(writing::WriteFile),
+        Arc::new(why::Why),
+        Arc::new(verify_fix::VerifyFix),
+        Arc::new(debug::Debug),
         Arc::new(crate::repl::Repl),
         Arc::new(agent::Agent),
         Arc::new(get_session_history::GetSessionHistory),

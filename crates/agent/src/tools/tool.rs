@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::arguments;
 use crate::ToolContext;
+use crate::gate::RESULT_BYTES;
 use crate::guard::Action;
 
 /// The most that a tool can do, whatever its arguments.
@@ -73,6 +74,8 @@ pub trait Tool: Send + Sync {
     const EFFECT: Effect;
     /// Whether it works on a Ruby process, which an MCP client picks with the argument `target`.
     const NEEDS_TARGET: bool = false;
+    /// The most that a result may take, as JSON.
+    const RESULT_BYTES: usize = RESULT_BYTES;
     /// Whether all that it does is evaluate its action, so that Rails can roll back the writes.
     const CAN_ROLL_BACK: bool = false;
 
@@ -116,6 +119,10 @@ pub trait AnyTool: Send + Sync {
 
     fn needs_target(&self) -> bool {
         false
+    }
+
+    fn result_bytes(&self) -> usize {
+        RESULT_BYTES
     }
 
     fn can_roll_back(&self) -> bool {
@@ -164,6 +171,10 @@ impl<T: Tool> AnyTool for T {
 
     fn needs_target(&self) -> bool {
         T::NEEDS_TARGET
+    }
+
+    fn result_bytes(&self) -> usize {
+        T::RESULT_BYTES
     }
 
     fn can_roll_back(&self) -> bool {

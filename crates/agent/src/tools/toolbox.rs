@@ -11,6 +11,7 @@ use tokio::sync::watch;
 use super::custom::RubyTool;
 use super::tool::field;
 use super::{AnyTool, Effect, Offer, ToolError};
+use crate::gate::RESULT_BYTES;
 use crate::guard::Approval;
 use crate::rails::{self, supervisor};
 use crate::{CallSummary, Confirmation, Event, ToolContext, mcp_servers};
@@ -93,7 +94,8 @@ impl Toolbox {
             Err(error) => Err(error.clone()),
         };
         let failed = outcome.is_err();
-        let content = context.gate().pass_result(outcome.unwrap_or_else(|error| error.0));
+        let limit = tool.as_ref().map_or(RESULT_BYTES, |tool| tool.result_bytes());
+        let content = context.gate().pass_within(outcome.unwrap_or_else(|error| error.0), limit);
         context.diagnose(|| format!("{} {} -> {content}", call.name, call.arguments));
         let outcome = match tool {
             Ok(tool) if !failed => tool.summarize(&content),
@@ -173,7 +175,11 @@ async fn attempt(
             approval = decision.map_err(ToolError::new)?;
         }
         context.frontend.emit(Event::ToolStarted { name: name.into(), subject: subject.clone() });
-        tool.run(arguments, &supervisor::supervised(context, name, action, approval)).await
+        let supervised = supervisor::supervised(context, name, action, approval);
+        let mut outcome = tool.run(arguments, &supervised).await;
+        let (Ok(result) | Err(ToolError(result))) = &mut outcome;
+        context.services.observer.note(name, subject, result, context);
+        outcome
     };
     tokio::select! {
         biased;

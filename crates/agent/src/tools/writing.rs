@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Effect, Tool, ToolError, paths};
+use super::{Effect, Offer, Tool, ToolError, paths};
 use crate::ToolContext;
 use crate::edits::{self, Change, Edit, EditError};
 use crate::guard::Action;
@@ -20,6 +20,10 @@ impl Tool for EditFile {
     const NAME: &str = "edit_file";
     const DESCRIPTION: &str = "Replace `old`, exact text that occurs once in the file.";
     const EFFECT: Effect = Effect::Acts;
+
+    fn offer(&self, context: &ToolContext) -> Offer {
+        offer(context)
+    }
 
     async fn action(&self, edit: &Edit, context: &ToolContext) -> Action {
         writing(&edit.path, context)
@@ -54,6 +58,10 @@ impl Tool for WriteFile {
     const DESCRIPTION: &str = "Create or overwrite a file.";
     const EFFECT: Effect = Effect::Acts;
 
+    fn offer(&self, context: &ToolContext) -> Offer {
+        offer(context)
+    }
+
     async fn action(&self, whole: &Whole, context: &ToolContext) -> Action {
         writing(&whole.path, context)
     }
@@ -75,6 +83,11 @@ impl From<EditError> for ToolError {
     fn from(error: EditError) -> ToolError {
         ToolError::new(format!("{error}."))
     }
+}
+
+/// Under `girb why --fix`, girb itself applies the edits, and only verified ones.
+fn offer(context: &ToolContext) -> Offer {
+    Offer::advertised_if(context.services.runs.goal().is_none())
 }
 
 /// Leave to write inside the project is not leave to write outside it.
@@ -103,6 +116,11 @@ async fn open(path: &str, context: &ToolContext) -> Result<Change, EditError> {
 
 async fn edited(edit: &Edit, context: &ToolContext) -> Result<Change, EditError> {
     let mut change = open(&edit.path, context).await?;
+    if context.services.runs.is_outdated(edit, &change) {
+        let problem =
+            "it has changed since this edit was verified. Run verify_fix again".to_owned();
+        return Err(EditError { name: change.name, problem });
+    }
     change.replace(&edit.old, &edit.new).map(|()| change)
 }
 

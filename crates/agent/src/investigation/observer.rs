@@ -1,0 +1,136 @@
+//! Files the results of runtime tools with the investigation that they were made for.
+//!
+//! Those tools take no `continuation_id`. A result goes to the investigation that took the latest
+//! step, or to the next one that takes a step if that has ended, and also to any that cites its id.
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use uuid::Uuid;
+
+use super::{Fix, Investigation, Observation, Step, clipped, store};
+use crate::{Event, ToolContext};
+
+/// The tools whose results show what the program really does.
+const RUNTIME_TOOLS: [&str; 9] = [
+    "evaluate_code",
+    "http_request",
+    "inspect_object",
+    "launch",
+    "query_model",
+    "run_debug_command",
+    "track",
+    "verify_fix",
+    "why",
+];
+const MAX_RECENT: usize = 30;
+const MAX_SUBJECT_BYTES: usize = 1000;
+const MAX_RESULT_BYTES: usize = 6000;
+/// An older result that no investigation was open for is probably about something else.
+const UNCLAIMED_LIFE: Duration = Duration::from_secs(15 * 60);
+
+#[derive(Default)]
+pub struct Observer(Mutex<State>);
+
+#[derive(Default)]
+struct State {
+    latest: Option<Followed>,
+    recent: VecDeque<Recent>,
+}
+
+#[derive(Clone)]
+struct Followed {
+    root: PathBuf,
+    id: String,
+    has_ended: bool,
+}
+
+struct Recent {
+    observation: Observation,
+    /// When it was made, for as long as no investigation has it.
+    unclaimed: Option<Instant>,
+}
+
+impl Observer {
+    /// While an investigation is open, `result` gains the field `observation`, with the id to cite.
+    pub(crate) fn note(
+        &self,
+        tool: &str,
+        subject: &str,
+        result: &mut Value,
+        context: &ToolContext,
+    ) {
+        if !RUNTIME_TOOLS.contains(&tool) {
+            return;
+        }
+        let shown = context.gate().pass_result(result.clone());
+        let observation = Observation {
+            id: format!("obs-{}", &Uuid::new_v4().simple().to_string()[..6]),
+            tool: tool.to_owned(),
+            subject: clipped(subject, MAX_SUBJECT_BYTES),
+            result: clipped(&shown.to_string(), MAX_RESULT_BYTES),
+        };
+        let open = self.state().latest.clone().filter(|latest| !latest.has_ended);
+        if let (Some(open), Some(fields)) = (&open, result.as_object_mut()) {
+            fields.insert("observation".into(), observation.id.clone().into());
+            open.change(context, |it| it.add_observation(observation.clone()));
+        }
+        // A verification after the end has gone to the investigation that ended.
+        let is_claimed = open.is_some() || tool == "verify_fix";
+        let recent = &mut self.state().recent;
+        recent.push_back(Recent { observation, unclaimed: (!is_claimed).then(Instant::now) });
+        recent.drain(..recent.len().saturating_sub(MAX_RECENT));
+    }
+
+    /// A fix usually follows the last step, so an investigation takes them until one is verified.
+    pub(crate) fn note_fix(&self, fix: Fix, context: &ToolContext) {
+        let Some(latest) = self.state().latest.clone() else { return };
+        latest.change(context, |investigation| {
+            let has_verified = investigation.fix.as_ref().is_some_and(|fix| fix.verified);
+            if !has_verified || (fix.verified && !latest.has_ended) {
+                investigation.fix = Some(fix);
+            }
+        });
+    }
+
+    pub(crate) fn follow(&self, root: &Path, id: &str, has_ended: bool) {
+        let mut state = self.state();
+        state.latest = Some(Followed { root: root.to_owned(), id: id.to_owned(), has_ended });
+        state.recent.iter_mut().for_each(|recent| recent.unclaimed = None);
+    }
+
+    pub(super) fn belonging_to(&self, step: &Step) -> Vec<Observation> {
+        let belongs = |recent: &&Recent| {
+            recent.unclaimed.is_some_and(|made| made.elapsed() < UNCLAIMED_LIFE)
+                || step.cites(&recent.observation)
+        };
+        self.state().recent.iter().filter(belongs).map(|it| it.observation.clone()).collect()
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().expect("not poisoned")
+    }
+}
+
+impl Followed {
+    fn change(&self, context: &ToolContext, change: impl FnOnce(&mut Investigation)) {
+        let store = store(&self.root);
+        // One that has been deleted stays so.
+        if !store.path(&self.id).is_ok_and(|path| path.exists()) {
+            return;
+        }
+        let saved = store.update(&self.id, |saved| {
+            let mut investigation = saved.unwrap_or_default();
+            change(&mut investigation);
+            investigation
+        });
+        if let Err(error) = saved {
+            context
+                .frontend
+                .emit(Event::Warning(format!("the investigation was not saved: {error}")));
+        }
+    }
+}

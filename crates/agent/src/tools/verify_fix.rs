@@ -1,0 +1,118 @@
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use girb_recorder::{Options, Report};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::why::time_limit;
+use super::{Effect, Offer, Tool, ToolError};
+use crate::ToolContext;
+use crate::edits::Edit;
+use crate::guard::Action;
+use crate::investigation::Fix;
+use crate::runs::{self, Verification};
+
+/// For the failures of each run.
+const FAILURE_BYTES: usize = 3000;
+const OUTPUT_BYTES: usize = 2000;
+
+pub struct VerifyFix;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Arguments {
+    /// The failing command, as words
+    command: Vec<String>,
+    /// Each `old` is exact text that occurs once
+    edits: Vec<Edit>,
+    /// Seconds for each run
+    timeout: Option<f64>,
+}
+
+#[async_trait]
+impl Tool for VerifyFix {
+    type Arguments = Arguments;
+
+    const NAME: &str = "verify_fix";
+    const DESCRIPTION: &str = "Run a command before and after edits, on a scratch copy of the \
+        project. `verified` means it failed, then passed. Applies nothing. Databases are not copied.";
+    const EFFECT: Effect = Effect::Acts;
+    const RESULT_BYTES: usize = 24_000;
+
+    fn offer(&self, context: &ToolContext) -> Offer {
+        match context.services.runs.goal() {
+            Some(_) => Offer::Advertised,
+            None => Offer::advertised_to_clients(context),
+        }
+    }
+
+    async fn action(&self, arguments: &Arguments, context: &ToolContext) -> Action {
+        // With `--fix`, the user has asked for just this.
+        if let Some(goal) = context.services.runs.goal() {
+            return Action::harmless(runs::command_line(&goal));
+        }
+        runs::running(&runs::options(&arguments.command, context))
+    }
+
+    async fn preview(
+        &self,
+        arguments: &Arguments,
+        context: &ToolContext,
+    ) -> Result<String, ToolError> {
+        if context.services.runs.goal().is_some() {
+            return Ok(String::new());
+        }
+        Verification::preview(&arguments.edits, context.project.cwd()).await
+    }
+
+    async fn run(&self, arguments: Arguments, context: &ToolContext) -> Result<Value, ToolError> {
+        let timeout = time_limit(arguments.timeout)?;
+        let asked = Options { timeout, ..runs::options(&arguments.command, context) };
+        let options = context.services.runs.goal().unwrap_or(asked);
+        let verification = Arc::new(Verification::run(&options, &arguments.edits).await?);
+        context.services.runs.keep_fix(verification.clone());
+
+        let (command, diff) = (runs::command_line(&options), verification.diff());
+        let (verified, notes) = (verification.is_verified(), verification.notes());
+        let gate = context.gate();
+        let fix = Fix {
+            command: gate.redact(&command),
+            diff: gate.redact(&diff),
+            verified,
+            notes: notes.iter().map(|note| gate.redact(note)).collect(),
+        };
+        context.services.observer.note_fix(fix, context);
+        Ok(json!({
+            "verified": verified,
+            "notes": notes,
+            "reproduced": verification.reproduced(),
+            "changed_tests": verification.changed_tests,
+            "newly_failing": verification.newly_failing(),
+            "command": command,
+            "diff": diff,
+            "before": run(&verification.before, context),
+            "after": run(&verification.after, context),
+            "not_copied": verification.shared.iter().take(20).map(|it| it.to_string_lossy()).collect::<Vec<_>>(),
+        }))
+    }
+
+    fn summarize(&self, result: &Value) -> String {
+        let verdict = if result["verified"] == true { "verified." } else { "not verified." };
+        let notes = result["notes"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        [verdict].into_iter().chain(notes).collect::<Vec<_>>().join(" ")
+    }
+}
+
+fn run(report: &Report, context: &ToolContext) -> Value {
+    let is_withheld = context.services.runs.withholds_evidence();
+    let presented = if is_withheld { Value::Null } else { runs::presented(report, FAILURE_BYTES) };
+    json!({
+        "status": report.status,
+        "exit_code": report.exit_code,
+        "stdout": context.gate().pass_text(&report.stdout, OUTPUT_BYTES),
+        "stderr": context.gate().pass_text(&report.stderr, OUTPUT_BYTES),
+        "failures": presented["failures"],
+        "notes": presented["notes"],
+    })
+}

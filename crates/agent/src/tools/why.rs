@@ -1,0 +1,93 @@
+use std::time::Duration;
+
+use async_trait::async_trait;
+use girb_recorder::{Options, Recorded, Recording};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::tool::field;
+use super::{Effect, Offer, Tool, ToolError};
+use crate::guard::Action;
+use crate::{ToolContext, runs};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
+const FAILURE_BYTES: usize = 9000;
+
+pub struct Why;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Arguments {
+    #[serde(default)]
+    command: Vec<String>,
+    expression: Option<String>,
+    timeout: Option<f64>,
+}
+
+#[async_trait]
+impl Tool for Why {
+    type Arguments = Arguments;
+
+    const NAME: &str = "why";
+    const DESCRIPTION: &str = "Run `command` and trace its failure to the line that caused it. \
+        `expression`, as in the source: where its value came from in the last such run.";
+    const EFFECT: Effect = Effect::Acts;
+
+    fn offer(&self, context: &ToolContext) -> Offer {
+        Offer::advertised_if(!context.services.runs.withholds_evidence())
+    }
+
+    async fn action(&self, arguments: &Arguments, context: &ToolContext) -> Action {
+        if arguments.command.is_empty() {
+            return Action::harmless(arguments.expression.clone().unwrap_or_default());
+        }
+        runs::running(&runs::options(&arguments.command, context))
+    }
+
+    async fn run(&self, arguments: Arguments, context: &ToolContext) -> Result<Value, ToolError> {
+        let expression = arguments.expression.as_deref().map(str::trim).filter(|it| !it.is_empty());
+        if arguments.command.is_empty() {
+            let expression = expression.ok_or(ToolError::new("Give `command` or `expression`."))?;
+            let recording = context.services.runs.recording().ok_or(ToolError::new(
+                "expression: no run has been recorded yet. Give `command` too.",
+            ))?;
+            return provenance(expression, &recording);
+        }
+        let timeout = time_limit(arguments.timeout)?.or(Some(DEFAULT_TIMEOUT));
+        let options = Options { timeout, ..runs::options(&arguments.command, context) };
+        let Recorded { report, recording } = girb_recorder::record(options).await?;
+        let mut result = runs::presented(&report, FAILURE_BYTES);
+        if let Some(expression) = expression {
+            result["expression"] = provenance(expression, &recording).unwrap_or_else(|it| it.0);
+        }
+        context.services.runs.keep_recording(recording);
+        Ok(result)
+    }
+
+    fn summarize(&self, result: &Value) -> String {
+        let origin = &result["failures"].get(0).unwrap_or(result)["origin"];
+        let outcome = result["status"].as_str().unwrap_or(field(result, "value"));
+        match origin["file"].as_str() {
+            Some(file) => format!("{outcome}, because of {file}:{}", origin["line"]),
+            None => outcome.to_owned(),
+        }
+    }
+}
+
+fn provenance(expression: &str, recording: &Recording) -> Result<Value, ToolError> {
+    let found = recording.provenance(expression).ok_or_else(|| {
+        ToolError::new(format!(
+            "expression: no value of `{expression}` was recorded before a failure. Write it \
+             exactly as in a line that ran."
+        ))
+    });
+    Ok(json!(found?))
+}
+
+pub(super) fn time_limit(seconds: Option<f64>) -> Result<Option<Duration>, ToolError> {
+    let limit = |seconds| {
+        let limit = Duration::try_from_secs_f64(seconds).ok().filter(|limit| !limit.is_zero());
+        limit.ok_or(ToolError::new("timeout: it must be a number of seconds above 0."))
+    };
+    seconds.map(limit).transpose()
+}
