@@ -104,7 +104,7 @@ fn inline_code_is_recorded() {
 
 #[test]
 fn a_long_run_says_what_it_dropped_and_claims_nothing_from_it() {
-    let report = report_on("LIMIT = nil\nn = 0\nn += 1 while n < 400_000\nLIMIT + 1");
+    let report = report_on("LIMIT = nil\nn = 0\nn += 1 while n < 500_000\nLIMIT + 1");
     let failure = &report["failures"][0];
     assert!(failure["origin"].is_null(), "{failure:#}");
     assert_says(&failure["notes"], "older events were dropped");

@@ -65,10 +65,10 @@ const BIRTHS: &[&str] =
 
 #[test]
 fn a_planted_nil_is_found() {
-    let config = Config { cases: 60, failure_persistence: None, ..Config::default() };
+    let config = Config { cases: 24, failure_persistence: None, ..Config::default() };
     let mut runner =
         TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
-    let roads = prop::collection::vec(prop::sample::select(ROADS), 1..10);
+    let roads = prop::collection::vec(prop::sample::select(ROADS), 1..20);
     let programs = (prop::sample::select(BIRTHS), roads, 0..Ruby::all().len());
     let outcome = runner.run(&programs, |(birth, roads, ruby)| {
         let mut program = format!("{PRELUDE}v0 = {birth}\n");

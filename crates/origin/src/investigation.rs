@@ -103,7 +103,8 @@ impl Investigation {
 
     /// `keys` are those of the events of a test that passed.
     pub fn add_pass(&mut self, keys: &[u8]) {
-        self.spectrum.add_pass(numbers(keys).map(Program::node_of_key));
+        let nodes = numbers(keys).map(Program::node_of_key);
+        self.spectrum.add_pass(nodes.flat_map(|node| self.program.with_implied(node)));
     }
 
     /// A process no longer records, so its trace says nothing about what it does next.

@@ -7,7 +7,9 @@ mod source;
 use std::collections::{HashMap, HashSet};
 use std::ops::{Index, Range};
 
-pub use node::{Call, Home, Kind, Name, Node, NodeId, Passing, Role, Scope, Style, Variable};
+pub use node::{
+    Call, Home, Implied, Kind, Name, Node, NodeId, Passing, Role, Scope, Style, Variable,
+};
 pub use rewrite::Rewritten;
 pub use source::{Excerpt, File, Source, Template};
 
@@ -36,6 +38,7 @@ impl Default for Program {
             parent: id,
             end: id + 1,
             scope: id,
+            implies: None,
         };
         Program {
             nodes: (0..RESERVED_NODES).map(reserved).collect(),
@@ -77,6 +80,13 @@ impl Program {
 
     pub fn node_of_key(key: i64) -> NodeId {
         (key & ((1 << SITE_BITS) - 1)) as NodeId / 2
+    }
+
+    /// A node, then those whose events its own event stands for.
+    pub fn with_implied(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(id).filter(|&id| self.contains(id)), |&id| {
+            self[id].implies.map(|implied| implied.node)
+        })
     }
 
     pub fn contains(&self, id: NodeId) -> bool {

@@ -18,6 +18,15 @@ pub struct Node {
     pub end: NodeId,
     /// The innermost method, block, class body or file around it, or itself.
     pub scope: NodeId,
+    pub implies: Option<Implied>,
+}
+
+/// An event that always comes right after another, and so is not logged.
+#[derive(Debug, Clone, Copy)]
+pub struct Implied {
+    pub node: NodeId,
+    /// An integer literal's. Otherwise the value is that of the event before.
+    pub value: Option<i32>,
 }
 
 #[derive(Debug)]

@@ -86,9 +86,10 @@ pub fn suspects(program: &Program, candidates: &Candidates, spectrum: &Spectrum)
                 ),
             )
         });
-    let unseen = candidates.unseen_writes.iter().map(|&node| {
-        (node, "this may have set it, but the recording does not show that".to_owned())
-    });
+    let unseen =
+        candidates.unseen_writes.iter().filter(|&&node| !program.is_generated(node)).map(|&node| {
+            (node, "this may have set it, but the recording does not show that".to_owned())
+        });
     let methods = candidates.activity.rank(program, &scored);
     let is_found_in_project =
         candidates.origin.as_ref().is_some_and(|(node, _)| !is_library(*node));

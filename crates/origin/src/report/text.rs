@@ -220,7 +220,7 @@ impl Page {
 
     fn trail(&mut self, chain: &[Step], origin: Option<&Origin>) {
         let label = |step: &Step| {
-            if step.is_element { format!("element {}", step.value) } else { step.value.clone() }
+            if step.is_element { format!("holds {}", step.value) } else { step.value.clone() }
         };
         let (last, before) = match (origin, chain.split_last()) {
             (Some(_), Some((last, before))) => (Some(last), before),

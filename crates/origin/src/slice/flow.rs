@@ -292,6 +292,7 @@ impl<'a> Run<'a> {
             .or_else(|| self.template_local(call, value))
             .or_else(|| self.remembered(call, value))
             .or_else(|| self.looked_up(sighting, call).filter(|it| !matches!(it, Source::Here)))
+            .or_else(|| self.loaded_with(call, value))
             .or_else(|| {
                 checked(call.arguments().find(|it| passes_through && it.value == value), value)
             })

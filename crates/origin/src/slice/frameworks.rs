@@ -3,9 +3,9 @@
 use super::containers::Place;
 use super::flow::Source;
 use super::invocation::{Invocation, pairs};
-use super::{Moment, Run};
+use super::{Aspect, Moment, Run};
 use crate::program::{Home, Variable};
-use crate::trace::{FrameId, Value};
+use crate::trace::{FrameId, Shape, Value};
 
 /// How far back an earlier call of a memoised method is looked for.
 const MEMORY: u32 = 20_000;
@@ -65,6 +65,38 @@ impl<'a> Run<'a> {
         let frame = calls
             .find_map(|call| self.method_called(&call).filter(|_| call.object == read.object))?;
         self.result_of(frame).filter(|result| result.value == value).map(Source::Earlier)
+    }
+
+    /// Where an Active Record model was loaded or built, when an attribute that nothing set is nil.
+    pub(super) fn loaded_with(
+        &self,
+        read: &Invocation<'a>,
+        value: Value<'a>,
+    ) -> Option<Source<'a>> {
+        let record =
+            read.object.filter(|it| value.is_nil() && it.member("@attributes").is_some())?;
+        let key = self
+            .lookup(read)
+            .and_then(|lookup| lookup.key)
+            .map_or(read.name.clone(), |key| key.key());
+        let is_plain_read = read.operands.is_empty() || read.is(&["[]", "read_attribute"]);
+        if !is_plain_read || read.call.mutates() || self.trace.dropped > 0 {
+            return None;
+        }
+        // A write that Rails cast to nil, as it does with "" for a number.
+        if let Some(write) = self.last_store(record, &key, read.moment.at) {
+            return Some(Source::Earlier(write.moment.seeing(value, Aspect::Element)));
+        }
+        let mut birth = self.sighting(self.trace.first_seen(record)?);
+        if self.node(birth).call().is_none() {
+            let call = self.invocation(self.caller(birth.moment.frame)?)?;
+            let relation = call.receiver.filter(|it| it.value.shape() != Shape::Module);
+            birth = relation
+                .map_or(call.moment.seeing(record, Aspect::Result), |it| self.follow(it).end());
+        }
+        self.node(birth)
+            .call()
+            .map(|_| Source::Earlier(birth.moment.seeing(value, Aspect::Element)))
     }
 
     /// A frame, then those that it closes over.

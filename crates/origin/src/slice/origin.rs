@@ -76,6 +76,18 @@ impl<'a> Run<'a> {
                 return trail.reason;
             }
         }
+        if let ([.., read, _], Aspect::Element) = (&chain.steps[..], birth.aspect)
+            && let Some(reader) = self.invocation(read.moment).filter(|it| {
+                it.operands.is_empty() && it.object.is_some_and(|it| !it.is_collection())
+            })
+        {
+            let expression = self.program.expression(birth.moment.node);
+            return Some(format!(
+                "`{expression}` left `{}` nil in this {}",
+                reader.name,
+                reader.object?.class()
+            ));
+        }
         let Some((object, name)) = self.unassigned(birth) else { return Some(self.why_nil(birth)) };
         let Some(write) = self.near_named_write(object, &name, birth.moment.at) else {
             return Some(self.why_unassigned(object, &name, birth));

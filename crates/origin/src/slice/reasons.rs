@@ -196,12 +196,7 @@ impl<'a> Run<'a> {
                     .or(held)
                     .or_else(|| self.near_key(container, key))
                     .or_else(|| self.set_on_another_thread(container, name, at))
-                    .or_else(|| {
-                        let is_known = container.shape() == Shape::Hash
-                            && container.has_all_members()
-                            && lookup.member().is_none();
-                        is_known.then(|| format!("the hash has no key {}", key.show()))
-                    })?
+                    .or_else(|| other_keys(container, key))?
             }
             _ => return None,
         };
@@ -247,4 +242,19 @@ impl<'a> Run<'a> {
         let nearest = near.min_by_key(|it| strsim::osa_distance(bare(&it.key()), bare(&wanted)));
         nearest.map(|near| format!("{noun} has the key {}, not {}", near.show(), key.show()))
     }
+}
+
+/// Says that a hash, or the one inside Rails' parameters, lacks a key, and which keys it has.
+fn other_keys(container: Value, key: Value) -> Option<String> {
+    const LISTED: usize = 6;
+    let hash = container
+        .member("@parameters")
+        .filter(|_| container.shape() == Shape::Object)
+        .unwrap_or(container);
+    if hash.shape() != Shape::Hash || !hash.has_all_members() || hash.member(&key.key()).is_some() {
+        return None;
+    }
+    let keys: Vec<String> = hash.members().map(|(own, _)| own.show()).collect();
+    let listed = (1..=LISTED).contains(&keys.len()).then(|| format!(", only {}", keys.join(", ")));
+    Some(format!("the hash has no key {}{}", key.show(), listed.unwrap_or_default()))
 }

@@ -188,7 +188,9 @@ impl Trace {
             if !is_mark && !matches!(program[node].kind, Kind::Scope(_)) {
                 let frame = self.resume(number);
                 self.push(frame, node, site & 1 == 1, reference);
-                self.note_effects(program);
+                if site & 1 == 0 {
+                    self.complete(program, frame, node, reference);
+                }
                 continue;
             }
             // These are followed by the frame that they close over, and their thread.
@@ -265,6 +267,23 @@ impl Trace {
         self.events.push(Event { node, frame, is_start, previous, batch, reference });
     }
 
+    /// Indexes the event that was just added, and adds those that it implies.
+    fn complete(
+        &mut self,
+        program: &Program,
+        frame: FrameId,
+        mut node: NodeId,
+        mut reference: i64,
+    ) {
+        self.note_effects(program);
+        while let Some(implied) = program[node].implies {
+            node = implied.node;
+            reference = implied.value.map_or(reference, |integer| i64::from(integer) * 2 + 1);
+            self.push(frame, node, false, reference);
+            self.note_effects(program);
+        }
+    }
+
     fn note_raise(&mut self, thread: u32, error: Identity) {
         let top = self.stacks[thread as usize].last();
         let after = top.map(|&frame| self.frame(frame).last);
@@ -273,11 +292,8 @@ impl Trace {
 
     fn note_effects(&mut self, program: &Program) {
         let id = self.end() - 1;
-        let Event { node, frame, is_start, .. } = *self.event(id);
+        let Event { node, frame, .. } = *self.event(id);
         let value = self.value(id);
-        if is_start {
-            return;
-        }
         if value.is_unique() {
             self.first_seen.entry(value.identity()).or_insert(id);
         }

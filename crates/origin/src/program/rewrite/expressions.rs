@@ -116,10 +116,24 @@ impl Rewriter<'_> {
                 splat.expression().inspect(|list| self.visit(list, Role::Splat));
             } else if let Some(keywords) = argument.as_keyword_hash_node() {
                 self.pairs(&keywords.elements());
-            } else {
+            } else if self.implied_integer(&argument).is_none() {
                 self.visit(&argument, Role::Positional);
             }
         }
+    }
+
+    /// Leaves a literal such as the 1 in `a + 1` unlogged, as such literals abound in tight loops.
+    fn implied_integer(&mut self, syntax: &Syntax) -> Option<()> {
+        let value = syntax.as_integer_node()?.value().try_into().ok()?;
+        let after = self.previous_operand()?;
+        let parent = &self.nodes[self.nodes[after as usize].parent as usize];
+        if parent.call().is_some_and(|call| call.safe_navigation) {
+            return None;
+        }
+        let id =
+            self.node(Kind::Literal, Role::Positional, span_of(&syntax.location()), |_, id| id);
+        self.imply(after, id, Some(value));
+        Some(())
     }
 
     fn pairs(&mut self, pairs: &NodeList) {

@@ -14,7 +14,7 @@ use std::ops::Range;
 
 use ruby_prism::{ConstantId, Location, Options};
 
-use super::{File, Kind, Name, Node, NodeId, Role, SITE_BITS};
+use super::{File, Implied, Kind, Name, Node, NodeId, Role, SITE_BITS};
 
 type Syntax<'pr> = ruby_prism::Node<'pr>;
 
@@ -55,6 +55,7 @@ pub fn rewrite(
         namespace: Vec::new(),
         in_singleton_class: false,
         events: 0,
+        latest: None,
     };
     rewriter.top_level(&parsed.node().as_program_node()?);
     let rewritten = apply(&file.source.code, rewriter.insertions);
@@ -102,6 +103,8 @@ struct Rewriter<'a> {
     in_singleton_class: bool,
     /// How many logging statements the current scope has so far.
     events: usize,
+    /// The expression whose event was arranged last.
+    latest: Option<NodeId>,
 }
 
 /// Code around a recorded expression.
@@ -146,7 +149,16 @@ impl Rewriter<'_> {
             Kind::Scope(_) => id,
             _ => self.scopes.last().copied().unwrap_or(id),
         };
-        self.nodes.push(Node { kind, role, file: self.index, span, parent, end: id + 1, scope });
+        self.nodes.push(Node {
+            kind,
+            role,
+            file: self.index,
+            span,
+            parent,
+            end: id + 1,
+            scope,
+            implies: None,
+        });
         self.open.push(id);
         let result = children(self, id);
         self.open.pop();
@@ -197,7 +209,21 @@ impl Rewriter<'_> {
             // Before Ruby 3.3, `puts (a; b)` needs the second pair of parentheses.
             this.insertions[opening].1 = format!("(({before}{value}=({left}");
             this.insert(span.end, format!("{right});{after}{log}{value}))"));
+            this.latest = Some(id);
         });
+    }
+
+    /// The child of the open node that was visited last, if it always ends with an event of its own.
+    fn previous_operand(&self) -> Option<NodeId> {
+        let latest = self.latest?;
+        let node = &self.nodes[latest as usize];
+        (Some(&node.parent) == self.open.last() && node.end as usize == self.nodes.len())
+            .then_some(latest)
+    }
+
+    fn imply(&mut self, after: NodeId, node: NodeId, value: Option<i32>) {
+        self.nodes[after as usize].implies = Some(Implied { node, value });
+        self.latest = Some(node);
     }
 
     /// Whether nothing uses the value of a node that would be added with this role.

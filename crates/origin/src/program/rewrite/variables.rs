@@ -24,8 +24,19 @@ impl Rewriter<'_> {
             let owner = (variable.home == Home::Constant).then(|| variable.name.to_string());
             let depth = self.namespace.len();
             self.namespace.extend(owner);
+            // Such an assignment cannot fail, so the call's event stands for it.
+            let is_implied = operator.is_none()
+                && matches!(variable.home, Home::Local(_))
+                && value.as_call_node().is_some();
             let kind = Kind::Write { variable, operator };
-            self.recorded(kind, role, syntax, |this| this.visit(&value, Role::Assigned));
+            if is_implied {
+                self.node(kind, role, span_of(&syntax.location()), |this, id| {
+                    this.visit(&value, Role::Assigned);
+                    this.previous_operand().inspect(|&call| this.imply(call, id, None));
+                });
+            } else {
+                self.recorded(kind, role, syntax, |this| this.visit(&value, Role::Assigned));
+            }
             self.namespace.truncate(depth);
         } else if let Some(node) = syntax.as_multi_write_node() {
             let targets = self.listed_targets(&node.lefts(), node.rest(), &node.rights());
