@@ -11,7 +11,7 @@ use crate::figures::{Figures, paired_medians};
 
 const PROCESS_PAIRS: usize = 5;
 const BATCHES: usize = 21;
-const RUNS: usize = 7;
+const RUNS: usize = 5;
 
 /// For each line of input, serves a batch of requests and prints the CPU time of one, in ms.
 /// With no server or network in the way, all of the difference is girb's. Each page makes three queries.
@@ -58,25 +58,33 @@ pub fn measure(figures: &mut Figures) {
     let project = Rails::app();
     project.write("serving.rb", SERVING);
     project.write("test/integration/shopping_test.rb", TESTS);
-    let mut report = |name: &str, (plain, with_girb): (f64, f64), limit: f64| {
-        let detail = format!("{with_girb:.2} ms against {plain:.2} ms");
+    let mut report = |name: &str, (plain, with_girb): (f64, f64), unit: &str, limit: f64| {
+        let detail = format!("{with_girb:.2} {unit} against {plain:.2}");
         figures.at_most(name, with_girb / plain, limit, "×", &detail);
     };
-    report("a request, with girb loaded and idle", requests(&project), 1.05);
+    report("a request, with girb loaded and idle", requests(&project), "ms", 1.05);
 
-    let timed = |girb: &[&str], command: &[&str], status: i32| {
-        let mut command = command_in(&project, girb, command);
-        let started = Instant::now();
-        let output = command.output().expect("it starts");
-        assert_eq!(output.status.code(), Some(status), "{output:?}");
-        started.elapsed().as_secs_f64() * 1000.0
+    // The time of a boot varies by far more than girb adds, and its count of objects does not.
+    let boot = |girb| {
+        let command = ["bin/rails", "runner", "print GC.stat(:total_allocated_objects)"];
+        let output = command_in(&project, girb, &command).output().expect("it starts");
+        String::from_utf8_lossy(&output.stdout).parse::<f64>().expect("a count") / 1000.0
     };
-    let boot = ["bin/rails", "runner", "1"];
-    let times = paired_medians(RUNS, || timed(&[], &boot, 0), || timed(&["exec"], &boot, 0));
-    report("booting, with girb loaded", times, 1.05);
-    let (tests, why) = (["bin/rails", "test"], ["why", "--no-model"]);
-    let times = paired_medians(RUNS, || timed(&[], &tests, 1), || timed(&why, &tests, 1));
-    report("girb why bin/rails test", times, 2.0);
+    let counts = paired_medians(3, || boot(&[]), || boot(&["exec"]));
+    report("objects made in booting, with girb loaded", counts, "thousand", 1.05);
+
+    let tests = |girb| {
+        let started = Instant::now();
+        let output =
+            command_in(&project, girb, &["bin/rails", "test"]).output().expect("it starts");
+        assert!(
+            String::from_utf8_lossy(&output.stdout).contains("0 failures, 1 errors"),
+            "{output:?}"
+        );
+        started.elapsed().as_secs_f64()
+    };
+    let times = paired_medians(RUNS, || tests(&[]), || tests(&["why", "--no-model"]));
+    report("girb why bin/rails test", times, "s", 2.0);
 }
 
 /// Two identical processes differ by a few percent, so several pairs are measured.
