@@ -28,6 +28,12 @@ Examples:
 
 Exit status: that of the command.";
 
+pub const ATTACH: &str = "\
+Examples:
+  girb attach                     # The only local `rdbg --open` process
+  girb attach 12345               # A port, such as one that a container publishes
+  girb attach /run/app/debug.sock";
+
 pub const MCP: &str = "\
 Examples:
   girb mcp                        # The command to give an MCP client

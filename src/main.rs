@@ -40,6 +40,12 @@ enum Command {
     /// the Gemfile.
     #[command(after_help = examples::EXEC)]
     Exec(commands::exec::Args),
+    /// Open a prompt with `qq` and debugger commands on a running `rdbg --open` process
+    ///
+    /// The process needs no girb of its own, and may be in a container. It runs on when girb
+    /// leaves.
+    #[command(after_help = examples::ATTACH)]
+    Attach(commands::attach::Args),
     /// Serve girb's tools to coding agents over MCP
     #[command(after_help = examples::MCP)]
     Mcp(commands::mcp::Args),
@@ -71,6 +77,7 @@ fn main() -> ExitCode {
         None => commands::console::run(cli.console),
         Some(Command::Why(args)) => commands::why::run(args),
         Some(Command::Exec(args)) => commands::exec::run(args),
+        Some(Command::Attach(args)) => commands::attach::run(args),
         Some(Command::Mcp(args)) => commands::mcp::run(args),
         Some(Command::Models) => commands::models::run(),
         Some(Command::Sessions(args)) => commands::sessions::run(args),

@@ -49,6 +49,11 @@ module Girb
 
   WhenDefined.call("Rails::Application") { require_relative "girb/railtie" }
 
+  WhenDefined.call("DEBUGGER__::Session") do
+    require_relative "girb/debugger/prompt"
+    Debugger::Prompt.install
+  end
+
   WhenDefined.call("IRB::Irb") do |irb|
     irb.prepend(SetUpWithIrb)
     setup! if ::IRB.respond_to?(:CurrentContext) && ::IRB.conf&.[](:MAIN_CONTEXT)

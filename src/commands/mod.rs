@@ -1,5 +1,6 @@
 //! One module for each command.
 
+pub mod attach;
 pub mod completions;
 pub mod console;
 pub mod core;

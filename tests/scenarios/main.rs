@@ -2,6 +2,7 @@
 
 mod console;
 mod conversations;
+mod debugger;
 mod install;
 mod investigations;
 mod manual;

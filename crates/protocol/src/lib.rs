@@ -4,6 +4,7 @@
 //! ship together, so nothing here is a public format.
 
 pub mod console;
+pub mod debugger;
 pub mod evaluation;
 pub mod extensions;
 pub mod rails;

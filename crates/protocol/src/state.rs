@@ -23,6 +23,8 @@ pub struct Surroundings {
     pub gem_roots: Vec<PathBuf>,
     /// Whether the console is at a line of the program.
     pub stopped: bool,
+    /// Whether the debugger is answering, and not a plain console.
+    pub debugger: bool,
     pub rails: Option<rails::Application>,
 }
 

@@ -18,6 +18,23 @@ pub fn source(path: &str) -> Option<&'static str> {
     RUBY_SOURCE.get_file(path)?.contents_utf8()
 }
 
+/// Adds a file and all that it requires to `files`, in loading order and without the `require` lines.
+pub fn with_requirements(path: &str, files: &mut Vec<(String, String)>) {
+    if files.iter().any(|(known, _)| known == path) {
+        return;
+    }
+    let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+    let mut text = String::new();
+    for line in source(path).expect("a required file is embedded").lines() {
+        match line.strip_prefix("require_relative ").map(|name| name.trim_matches('"')) {
+            Some(name) => with_requirements(&format!("{folder}/{name}.rb"), files),
+            None => text += line,
+        }
+        text.push('\n');
+    }
+    files.push((path.to_owned(), text));
+}
+
 /// The Ruby that girb starts when the user has not named a command.
 pub fn ruby_executable() -> OsString {
     env::var_os("GIRB_RUBY").filter(|ruby| !ruby.is_empty()).unwrap_or_else(|| "ruby".into())

@@ -1,9 +1,11 @@
 //! A Ruby process as the core sees it.
 
 pub mod connection;
+pub mod debuggee;
 pub mod embedded;
 pub mod files;
 pub mod host;
+pub mod placement;
 pub mod project;
 mod target;
 

@@ -8,21 +8,33 @@ module Girb
   # Takes a question from any prompt to the core.
   module Console
     class << self
-      def ask(question, scope)
+      # `host` answers the core's requests. Returns the turn, unless it could not be had.
+      def ask(question, host)
+        conduct(host) do
+          Girbrc.load_once
+          Turn.new(core, question)
+        end
+      end
+
+      # Goes on with a turn that its first host has handed over.
+      def resume(turn, host)
+        conduct(host) { turn }
+      end
+
+      private
+
+      def conduct(host)
         return Terminal.complain("a question is already being answered") if @asking == Process.pid
 
         begin
           @asking = Process.pid
-          Girbrc.load_once
-          Turn.new(core, scope).run(question)
+          yield.tap { _1.run(host) }
         rescue Error => e
           Terminal.complain(e.message)
         ensure
           @asking = nil
         end
       end
-
-      private
 
       def core
         return @core if @core&.usable?

@@ -1,10 +1,11 @@
 # frozen_string_literal: true
 
 require_relative "history"
+require_relative "irb/host"
 require_relative "raises"
 
 module Girb
-  # Adds `qq` to IRB. IRB's private API is used only here and in the two files under irb/.
+  # Adds `qq` to IRB. IRB's private API is used only here and in the files under irb/.
   module IrbAdapter
     DESCRIPTION = "Ask girb about the program. `qq` alone explains the last exception; `qq /help` says more."
 
@@ -47,13 +48,19 @@ module Girb
       end
 
       def question_in(code, context = ::IRB.CurrentContext)
-        Question.parse(code, context&.workspace&.binding)
+        binding = context&.workspace&.binding
+        debugging = context.respond_to?(:with_debugger) && context.with_debugger
+        Question.parse(code, binding) || (Question.prose(code, binding) if debugging)
       end
 
       def ask(question, context)
         binding = context.workspace.binding
         scope = Probe::Scope.new(binding: binding, last_value: context.last_value, location: stop_of(binding))
-        Console.ask(question, scope)
+        turn = Console.ask(question, Host.new(scope, context))
+        return unless turn&.handed_over?
+
+        Debugger::Prompt.adopt(turn)
+        throw :IRB_EXIT
       end
 
       # Runs what the user typed, and remembers it and where it raises.

@@ -1,6 +1,7 @@
 //! The program's state as it goes with a question: whole at first, and then only what changed.
 
 pub mod backtrace;
+mod debugger;
 mod exception;
 pub mod frame;
 mod section;
@@ -109,6 +110,7 @@ async fn sections_of(snapshot: &Snapshot, context: &ToolContext) -> Vec<Section>
     if let Some(location) = &snapshot.location {
         sections.push(Section::text("Stopped at", frame::excerpt(location, 6, context).await));
     }
+    sections.extend(debugger::sections(context).await);
     sections.extend(crate::rails::context::sections(snapshot.rails.as_ref(), project));
     sections.push(frame::variables("Variables", &snapshot.state));
     if let Some(value) = &snapshot.last_value {

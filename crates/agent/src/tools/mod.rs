@@ -4,6 +4,7 @@ mod agent;
 pub(crate) mod arguments;
 mod custom;
 mod debug;
+pub mod debugging;
 mod evaluate_code;
 mod find_file;
 mod get_session_history;
@@ -34,6 +35,8 @@ fn built_in() -> Vec<Arc<dyn AnyTool>> {
         Arc::new(inspect_object::InspectObject),
         Arc::new(get_source::GetSource),
         Arc::new(list_methods::ListMethods),
+        Arc::new(debugging::RunDebugCommand),
+        Arc::new(debugging::Track),
         Arc::new(read_file::ReadFile),
         Arc::new(find_file::FindFile),
         Arc::new(search_code::SearchCode),

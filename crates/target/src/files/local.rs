@@ -11,18 +11,18 @@ use std::{fs, io, thread};
 use async_trait::async_trait;
 use atomic_write_file::AtomicWriteFile;
 use globset::{GlobBuilder, GlobMatcher};
-use grep_regex::RegexMatcherBuilder;
+use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::sinks::Lossy;
-use grep_searcher::{BinaryDetection, SearcherBuilder};
+use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder};
 use ignore::WalkBuilder;
 
 use super::text::shortened;
 use super::{Files, Found, MAX_FILE_BYTES, Match, Search};
 
-const MAX_WALK_TIME: Duration = Duration::from_secs(10);
+pub(super) const MAX_WALK_TIME: Duration = Duration::from_secs(10);
 const MAX_THREADS: usize = 8;
 /// Skipped even where no ignore file names them.
-const SKIPPED_FOLDERS: [&str; 3] = [".git", ".girb", "node_modules"];
+pub(super) const SKIPPED_FOLDERS: [&str; 3] = [".git", ".girb", "node_modules"];
 
 pub struct LocalFiles;
 
@@ -78,7 +78,7 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
     fs::read(path)
 }
 
-fn path_matcher(pattern: &str) -> io::Result<GlobMatcher> {
+pub(super) fn path_matcher(pattern: &str) -> io::Result<GlobMatcher> {
     let pattern = pattern.trim_start_matches("./");
     let is_literal = !pattern.contains(['*', '?', '[', '{']);
     let glob = if is_literal { format!("**/*{pattern}*") } else { format!("**/{pattern}") };
@@ -95,21 +95,29 @@ pub fn glob_of_type(name: &str) -> Option<String> {
     Some(format!("{{{}}}", found.globs().join(",")))
 }
 
-fn search_files(search: &Search) -> io::Result<Found<Match>> {
-    let matcher = RegexMatcherBuilder::new()
+pub(super) fn line_matcher(pattern: &str) -> io::Result<RegexMatcher> {
+    RegexMatcherBuilder::new()
         .line_terminator(Some(b'\n'))
         .multi_line(true)
         .crlf(true)
-        .build(&search.pattern)
-        .map_err(io::Error::other)?;
+        .build(pattern)
+        .map_err(io::Error::other)
+}
+
+pub(super) fn line_searcher() -> Searcher {
+    SearcherBuilder::new()
+        .line_terminator(grep_matcher::LineTerminator::crlf())
+        .binary_detection(BinaryDetection::quit(0))
+        .heap_limit(Some(MAX_FILE_BYTES as usize))
+        .build()
+}
+
+fn search_files(search: &Search) -> io::Result<Found<Match>> {
+    let matcher = line_matcher(&search.pattern)?;
     let glob = search.glob.as_deref().map(path_matcher).transpose()?;
     walk(&search.path, glob.as_ref(), search.limit, || {
         let matcher = matcher.clone();
-        let mut searcher = SearcherBuilder::new()
-            .line_terminator(grep_matcher::LineTerminator::crlf())
-            .binary_detection(BinaryDetection::quit(0))
-            .heap_limit(Some(MAX_FILE_BYTES as usize))
-            .build();
+        let mut searcher = line_searcher();
         move |path: &Path| {
             let mut found = Vec::new();
             let collect = Lossy(|line, text| {

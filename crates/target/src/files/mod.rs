@@ -1,6 +1,7 @@
 //! Reading, finding and searching files.
 
 mod local;
+mod remote;
 mod source;
 mod text;
 
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 use async_trait::async_trait;
 
 pub use local::{LocalFiles, glob_of_type};
+pub use remote::RemoteFiles;
 pub use source::Source;
 pub use text::{decode, numbered_lines, shortened};
 

@@ -5,6 +5,9 @@ module Girb
     # The core stays off the terminal, so its output and its prompts pass through here.
     module Terminal
       class << self
+        # Set while the program's own output is being collected, which girb's must stay out of.
+        attr_writer :detour
+
         def describe
           screen = STDOUT.tty? && ENV.fetch("TERM", "") != "dumb"
           { width: (width if STDOUT.tty?), animated: screen, color: screen && ENV.fetch("NO_COLOR", "").empty?,
@@ -13,6 +16,7 @@ module Girb
 
         def print(text, stream = nil)
           io = stream == "stderr" ? STDERR : STDOUT
+          io = @detour.bypass(io) if @detour
           io.write(encoded(text))
           io.flush
         rescue IOError, SystemCallError
@@ -22,6 +26,7 @@ module Girb
 
         def complain(message)
           print("girb: #{message}\n")
+          nil
         end
 
         # Returns nil at the end of input, or when `alarm` becomes readable first.

@@ -7,33 +7,53 @@ module Girb
       # How long the core gets to wind up after Ctrl+C before the console goes on without it.
       CANCEL_SECONDS = 3
 
-      def initialize(core, scope)
+      def initialize(core, question)
         @core = core
         @channel = core.channel
-        @scope = scope
         @alarm, @alarm_writer = IO.pipe
-      end
-
-      def run(question)
-        previous_handler = trap("INT") { interrupt }
         params = { version: VERSION, question: question, terminal: Terminal.describe }
         @channel.send_message({ id: 1, method: "ask", params: params })
-        serve(next_message) until @answered
+      end
+
+      def interrupted? = @interrupted
+
+      # Whether the host has left a request for the debugger to answer.
+      def handed_over? = !@left_request.nil?
+
+      def run(host)
+        @host = host
+        catching_ctrl_c do
+          serve(@left_request.tap { @left_request = nil }) if handed_over?
+          serve(next_message) until @answered || handed_over?
+        end
       ensure
+        close unless handed_over?
+      end
+
+      private
+
+      def catching_ctrl_c
+        handler = proc { interrupt }
+        previous = trap("INT", handler)
+        yield
+      ensure
+        current = trap("INT", previous || "DEFAULT")
+        # Under the debugger, the program may have run on and set a handler of its own.
+        trap("INT", current) unless current.equal?(handler)
+      end
+
+      def close
         release_held_code
-        trap("INT", previous_handler || "DEFAULT")
         [@alarm, @alarm_writer].each(&:close)
         # Whatever the core still has to say would be taken for part of the next answer.
         @core.close unless @answered
       end
 
-      private
-
       # After Ctrl+C or the loss of the core, code may still be waiting for approval, in a transaction.
       def release_held_code
         return unless Probe::OnRails::Run.held?
 
-        Probe.respond({ method: "resume", params: Probe::OnRails::Run::ABANDON }, @scope)
+        @host.respond({ method: "resume", params: Probe::OnRails::Run::ABANDON })
       end
 
       # Runs in a signal handler, which may have cut into a write, so the core is told later.
@@ -47,7 +67,7 @@ module Girb
         loop do
           report_interrupt
           watched = @cancelled ? [@channel.reader] : [@channel.reader, @alarm]
-          ready, = IO.select(watched, nil, nil, (CANCEL_SECONDS if @cancelled))
+          ready, = @host.select(watched, (CANCEL_SECONDS if @cancelled))
           raise Error, "its core did not stop, and starts again at the next question" unless ready
           next unless ready.include?(@channel.reader)
 
@@ -71,7 +91,7 @@ module Girb
         case message[:method]
         when nil then finish(message)
         when "print" then Terminal.print(message[:params][:text], message[:params][:stream])
-        else reply(response_to(message))
+        else response_to(message)&.then { reply(_1) }
         end
       end
 
@@ -84,7 +104,9 @@ module Girb
         return Probe.refuse(request, "the user interrupted") if @interrupted
         return { id: request[:id], result: Terminal.read_line(@alarm) } if request[:method] == "read_line"
 
-        Probe.respond(request, @scope)
+        response = @host.respond(request) { @interrupted }
+        @left_request = request unless response
+        response
       end
 
       # The core must hear of an interrupt first, or it would start on the next call.

@@ -5,8 +5,6 @@ module Girb
     # Collects what a block prints, and gives it an empty standard input.
     # It swaps the descriptors themselves, so that STDOUT, loggers and child processes are covered too.
     class Capture
-      # Of a longer output, this much is kept at each end.
-      KEPT_BYTES = 32_000
       # Marks the end in the pipe, which a background process may keep open for ever.
       END_MARK = "\0girb: end of output\0".b
 
@@ -16,9 +14,7 @@ module Girb
       end
 
       def initialize
-        @head = "".b
-        @tail = "".b
-        @size = 0
+        @kept = KeptOutput.new
         @finished = Thread::Queue.new
       end
 
@@ -28,7 +24,7 @@ module Girb
         value = File.open(File::NULL) { |nothing| redirected(nothing, writer, &block) }
         writer.write(END_MARK)
         @finished.pop(timeout: 2)
-        [value, text]
+        [value, @kept.take]
       ensure
         writer&.close
       end
@@ -62,25 +58,11 @@ module Girb
 
           before, mark, = (pending + chunk).partition(END_MARK)
           pending = mark.empty? ? before.slice!([before.size - END_MARK.size, 0].max..) : ""
-          keep(before)
+          @kept << before
           @finished.close unless mark.empty?
         end
       rescue IOError
         reader.close
-      end
-
-      def keep(bytes)
-        @size += bytes.size
-        @head << bytes.slice!(0, KEPT_BYTES - @head.size)
-        @tail << bytes
-        @tail = @tail.byteslice(-KEPT_BYTES, KEPT_BYTES) if @tail.size > KEPT_BYTES
-      end
-
-      def text
-        dropped = @size - @head.size - @tail.size
-        return Text.utf8(@head + @tail) if dropped.zero?
-
-        "#{Text.utf8(@head)}\n… #{dropped} bytes were not kept …\n#{Text.utf8(@tail)}"
       end
     end
   end

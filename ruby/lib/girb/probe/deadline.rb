@@ -25,6 +25,9 @@ module Girb
         end
       end
 
+      # Marks the probe's threads, so that a debugger can exempt them from being stopped.
+      class OwnThread < Thread; end
+
       @running = []
 
       class << self
@@ -40,9 +43,10 @@ module Girb
           running.first&.interrupt
         end
 
-        # Every thread of the probe starts here, so that a debugger can exempt it from being stopped.
+        # Unlike `new`, `start` still works while the program ends. The mask undoes one that the
+        # debugger's thread would pass on, which holds off being killed.
         def start_thread(&work)
-          Thread.new(&work).tap { _1.name = "girb" }
+          OwnThread.start { Thread.handle_interrupt(Integer => :immediate) { work.call } }.tap { _1.name = "girb" }
         end
       end
 
@@ -67,6 +71,8 @@ module Girb
       end
 
       def interrupt
+        return if @reason == :interrupted
+
         @reason = :interrupted
         @signals << :interrupted
         thread.raise(Stop.new(self, false))

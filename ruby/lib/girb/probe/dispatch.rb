@@ -4,7 +4,8 @@ module Girb
   # The part of girb that runs inside the user's process and answers the core's requests.
   module Probe
     # Where requests are answered. `location` is the file and line of the stop, if there is one.
-    Scope = Struct.new(:binding, :last_value, :location, keyword_init: true)
+    # `driver` is set under the debugger.
+    Scope = Struct.new(:binding, :last_value, :location, :driver, keyword_init: true)
 
     # A request that cannot be met, for a reason that the model should read.
     class Refusal < StandardError; end

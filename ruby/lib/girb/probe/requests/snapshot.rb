@@ -18,7 +18,7 @@ module Girb
           gems = defined?(::Gem) ? ::Gem.loaded_specs.values.map(&:full_gem_path) : []
           { ruby_version: RUBY_VERSION, cwd: Dir.pwd, root: (rails.root&.to_s if rails.respond_to?(:root)),
             library_roots: Raises.library_roots, gem_roots: gems, rails: OnRails.surroundings,
-            stopped: !scope.location.nil? }
+            stopped: !scope.location.nil?, debugger: !scope.driver.nil? }
         end
 
         # Lets the guard tell `hash.delete` from `record.delete`.

@@ -1,0 +1,96 @@
+//! A program that girb has launched or attached to.
+
+mod address;
+mod attach;
+mod child;
+mod dap;
+mod launch;
+mod link;
+
+use std::io;
+use std::sync::Arc;
+
+use girb_protocol::debugger::Progress;
+
+pub use address::{Address, discover};
+pub use launch::Launch;
+
+use crate::{Target, TargetError};
+use link::Link;
+
+/// Each is written for whoever asked, person or model.
+#[derive(Debug, thiserror::Error)]
+pub enum DebuggeeError {
+    #[error("{0}")]
+    Invalid(String),
+    #[error("cannot run {program}: {error}")]
+    NotStarted { program: String, error: io::Error },
+    #[error("cannot attach to {address}: {problem}")]
+    NotAttached { address: String, problem: String },
+    #[error(transparent)]
+    Target(#[from] TargetError),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+/// Dropping it ends a launched program, and leaves an attached one running. So does girb's own end.
+pub struct Debuggee {
+    name: String,
+    link: Arc<Link>,
+    target: Target,
+}
+
+impl Debuggee {
+    /// Returns at the first stop or the exit, or when `patience` runs out.
+    pub async fn launch(launch: Launch) -> Result<(Debuggee, Progress), DebuggeeError> {
+        let name = launch.command.join(" ");
+        let (link, progress) = launch::start(launch).await?;
+        Ok((Debuggee::new(name, link), progress))
+    }
+
+    /// Pauses the program if it is running.
+    pub async fn attach(address: &Address) -> Result<(Debuggee, Progress), DebuggeeError> {
+        let name = address.to_string();
+        match attach::connect(address).await {
+            Ok((link, progress)) => Ok((Debuggee::new(name, link), progress)),
+            Err(problem) => Err(DebuggeeError::NotAttached { address: name, problem }),
+        }
+    }
+
+    fn new(name: String, link: Arc<Link>) -> Debuggee {
+        Debuggee { name, target: Target::new(link.clone()), link }
+    }
+
+    pub fn target(&self) -> Target {
+        self.target.clone()
+    }
+
+    /// The command, or the address.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.link.pid()
+    }
+
+    pub fn is_launched(&self) -> bool {
+        self.link.child.is_some()
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.link.has_ended()
+    }
+
+    /// Returns once a launched program has ended, or an attached one is running with no breakpoints.
+    pub async fn detach(&self) {
+        self.link.release();
+        self.link.closed().await;
+    }
+}
+
+impl Drop for Debuggee {
+    fn drop(&mut self) {
+        self.link.release();
+    }
+}

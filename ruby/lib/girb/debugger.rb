@@ -1,0 +1,28 @@
+# frozen_string_literal: true
+
+# What drives the debug gem, wherever the requests come from. As in probe.rb, the files require
+# nothing themselves, so that they can be injected into a process that has no girb installed.
+require_relative "probe"
+require_relative "question"
+require_relative "debugger/adapter"
+require_relative "debugger/adapter/session_hooks"
+require_relative "debugger/adapter/thread_hooks"
+require_relative "debugger/adapter/breakpoints"
+require_relative "debugger/adapter/transcript"
+require_relative "debugger/adapter/stop"
+require_relative "debugger/adapter/control"
+require_relative "debugger/adapter/remote"
+require_relative "debugger/stand_in"
+require_relative "debugger/job"
+require_relative "debugger/ending"
+require_relative "debugger/output_tap"
+require_relative "debugger/samples"
+require_relative "debugger/sampler"
+require_relative "debugger/tracker"
+require_relative "debugger/reports"
+require_relative "debugger/pause"
+require_relative "debugger/waiting"
+require_relative "debugger/course"
+require_relative "debugger/driver"
+require_relative "debugger/link"
+require_relative "debugger/files"

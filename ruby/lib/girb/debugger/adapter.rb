@@ -1,0 +1,103 @@
+# frozen_string_literal: true
+
+module Girb
+  module Debugger
+    # The debug gem's private API is used only here and in the files under adapter/.
+    #
+    # The gem has a session thread, which takes events from the program's threads off one queue. girb
+    # takes that thread over, and handles the events itself for as long as it drives.
+    module Adapter
+      NEEDED = {
+        Session: %i[process_command process_event wait_command get_thread_client waiting_thread_clients
+                    restart_all_threads stop_all_threads leave_subsession on_load intercept_trap_sigint],
+        ThreadClient: %i[suspend event! on_pause wait_next_action tp_allow_reentry current_frame show_src
+                         special_local_variables skip_internal_path? mark_as_management],
+        Breakpoint: %i[suspend safe_eval delete deleted?]
+      }.freeze
+      # Our own events on the session's queue.
+      WAKE = :girb_wake
+      JOB_DONE = :girb_job_done
+
+      class << self
+        # Takes the lines typed at the debugger's own prompt. An injected probe has none.
+        attr_accessor :prompt
+        attr_writer :control
+
+        # Returns why this version of the gem cannot be driven, or nil once it can.
+        def install
+          missing = NEEDED.flat_map { |name, methods| missing_from(name, methods) }
+          return "this version of the debug gem is not supported (it lacks #{missing.join(", ")})" if missing.any?
+
+          ::DEBUGGER__::Session.prepend(SessionHooks)
+          ::DEBUGGER__::ThreadClient.prepend(ThreadHooks, OwnPaths)
+          ::DEBUGGER__::Breakpoint.prepend(BreakpointHooks, OwnPaths)
+          ::Binding.prepend(ConsoleAsStop)
+          nil
+        end
+
+        def session = ::DEBUGGER__::SESSION
+
+        def stopped? = defined?(::DEBUGGER__::SESSION) && session.in_subsession?
+
+        # Set while girb drives this process. A forked child is not driven.
+        def control
+          @control if @control&.pid == Process.pid
+        end
+
+        # Has the session thread call the block with a Control: at the next stop, or at once after `wake`.
+        def take_over(&work)
+          @takeover = work
+        end
+
+        def claim_takeover
+          @takeover.tap { @takeover = nil }
+        end
+
+        def wake
+          session.instance_variable_get(:@q_evt) << [nil, [], WAKE]
+        rescue ClosedQueueError
+          nil
+        end
+
+        # Stops the calling thread as a breakpoint would.
+        def stop_here(reason)
+          ::DEBUGGER__::ThreadClient.current.suspend(reason)
+        end
+
+        def stoppable?(path)
+          client = ::DEBUGGER__::ThreadClient.current
+          client.running? && !client.skip_path?(path)
+        end
+
+        def command?(word) = session.instance_variable_get(:@commands).key?(word)
+
+        def own_path?(path) = Raises.console_path?(path.to_s.delete_prefix("!eval:"))
+
+        def plain(text) = Probe::Text.utf8(text).gsub(/\e\[[\d;]*m/, "")
+
+        def compiled_code_of(file)
+          [].tap { |found| ::ObjectSpace.each_iseq { found << _1 if _1.absolute_path == file } }
+        end
+
+        private
+
+        def missing_from(name, methods)
+          return [name] unless ::DEBUGGER__.const_defined?(name, false)
+
+          owner = ::DEBUGGER__.const_get(name)
+          methods.reject { owner.method_defined?(_1) || owner.private_method_defined?(_1) }.map { "#{name}##{_1}" }
+        end
+      end
+
+      # Keeps `step` and `catch` out of girb's own code.
+      module OwnPaths
+        def skip_internal_path?(path) = Adapter.own_path?(path) || super
+      end
+
+      # While girb drives, nobody would be there to type at a console.
+      module ConsoleAsStop
+        def irb(...) = Adapter.control ? Adapter.stop_here(:statement) : super
+      end
+    end
+  end
+end

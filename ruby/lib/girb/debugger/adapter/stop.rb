@@ -1,0 +1,68 @@
+# frozen_string_literal: true
+
+module Girb
+  module Debugger
+    module Adapter
+      # A stopped thread and its frames.
+      class Stop
+        # `binding` is nil for a method that is written in C.
+        Frame = Struct.new(:file, :line, :label, :binding)
+
+        REASONS = { statement: "debugger statement", postmortem: "uncaught exception", track: "until",
+                    trap: "pause", pause: "pause", requested_pause: "pause", nil => "pause" }.freeze
+
+        def initialize(client, breakpoints)
+          @client = client
+          @breakpoints = breakpoints
+          @event, @breakpoint = client.girb_cause
+        end
+
+        def thread = @client.thread
+
+        def reason
+          return REASONS.fetch(@event, "step") unless @breakpoint
+
+          @breakpoint.oneshot? ? REASONS[:statement] : "breakpoint #{@breakpoints.describe(@breakpoint)}"
+        end
+
+        # Ruby runs the hooks on every line before those on one line. After a stop in the first kind,
+        # a hook that is added to the current line still fires for it.
+        def line_hooks_done?
+          @breakpoint ? ::DEBUGGER__::LineBreakpoint === @breakpoint : !%i[line requested_pause].include?(@event)
+        end
+
+        def by_track? = @event == :track
+
+        def frames = @client.girb_frames.map { frame_of(_1) }
+
+        def frame_index = @client.girb_frame_index
+
+        def frame = selected&.then { frame_of(_1) }
+
+        def exception = @client.girb_frames.first&.raised_exception
+
+        # It keeps the variables that evaluations add, and has the gem's `_return` and `_raised`.
+        def binding
+          return TOPLEVEL_BINDING.dup unless selected
+
+          selected.eval_binding.tap do |binding|
+            @client.special_local_variables(@client.current_frame) do |name, value|
+              binding.local_variable_set(name, value) unless name.start_with?("%")
+            end
+          end
+        end
+
+        private
+
+        # In a method that is written in C, the nearest Ruby frame is of more use.
+        def selected
+          @client.girb_frames.drop(frame_index).find(&:binding)
+        end
+
+        def frame_of(frame)
+          Frame.new(frame.realpath || frame.path, frame.location.lineno, frame.location.label, frame.binding)
+        end
+      end
+    end
+  end
+end

@@ -1,0 +1,121 @@
+//! `track`.
+
+use super::*;
+
+fn track(expressions: &[&str], at: &str, until: Option<&str>) -> Step {
+    Step::call("track", json!({"expressions": expressions, "at": at, "until": until}))
+}
+
+#[test]
+fn stops_where_the_condition_holds_in_two_model_calls() {
+    in_every_mode(|ruby, mode| {
+        let mut session = Session::start(Scenario::new(ruby), mode, LEDGER);
+        let step = track(&["total", "amount"], "app.rb:10", Some("total < 0"));
+        let result = session.results_of(step).remove(0);
+        assert_eq!(session.model.requests().len(), 2);
+        assert_contains!(result["note"], "Moved to app.rb:12");
+        let expected = [
+            "#1 total = 10, amount = 5",
+            "#2 total = 15, amount = -7",
+            "#3 total = 8, amount = -20",
+            "#4 total = -12, amount = 3",
+        ];
+        assert_eq!(result["samples"], json!(expected));
+        assert_eq!(result["stopped"]["at"], "app.rb:12");
+        assert_contains!(session.run("p total * 100"), "-1200");
+
+        let mut last = |step| session.results_of(step).pop().unwrap();
+        assert_contains!(last(track(&["total +"], "12", None))["error"], "not valid Ruby");
+        assert_contains!(last(track(&["total"], "app.rb", None))["error"], "not file:line");
+        let result = last(track(&["total"], "12", Some("total < 0")));
+        assert_eq!(result["samples"], json!(["#1 total = -12", "#2 total = -9 (after the loop)"]));
+        assert_eq!(result["stopped"]["at"], "app.rb:14");
+    });
+}
+
+#[test]
+fn keeps_the_ends_and_the_anomalies_past_the_exit() {
+    in_every_mode(|ruby, mode| {
+        let source = "\
+x = 0
+STOP
+120_000.times do |i|
+  x = i == 500 ? nil : i + 1
+end
+";
+        let mut session = Session::start(Scenario::new(ruby), mode, source);
+        let lookup = Step::from_fn(|request| {
+            let table = request.tool_results()[0]["table"].to_string();
+            let id = table.split("id ").nth(1).and_then(|rest| rest.split(' ').next());
+            let arguments = json!({"action": "get_output", "id": id.expect("the table's id")});
+            Step::call("get_session_history", arguments)
+        });
+        session.script([track(&["x"], "app.rb:4", None)]);
+        let results = session.results_at_exit(lookup);
+        assert_eq!(results[0]["count"], 120_001);
+        assert_eq!(results[0]["exited"]["status"], 0);
+        let samples = results[0]["samples"].as_array().unwrap();
+        assert_eq!(samples.len(), 22);
+        assert_eq!(samples[0], "#1 x = 0");
+        assert_eq!(samples[10], "#502 x = nil (class changed)");
+        assert_eq!(samples[21], "#120001 x = 120000 (after the loop)");
+        assert!(results[1]["text"].as_str().unwrap().starts_with("sample\tx\n20002\t20001\n"));
+    });
+}
+
+#[test]
+fn follows_every_shape_of_loop() {
+    on_every_ruby(|ruby| {
+        let source = "\
+class Tree
+  LIMIT = 2
+  def initialize(name) = @name = name
+  def depth(n)
+    n.zero? ? 0 : depth(n - 1) + 1
+  end
+end
+def count_down(n)
+  while n > 0
+    n -= 1
+  end
+end
+log = []
+STOP
+2.times { |i| log << i }
+count_down(2)
+%w[a b].each { Tree.new(_1).depth(1) }
+[[1, 2], [3]].each do |row|
+  log << row.sum { |cell| cell }
+end
+require './late'
+[1, nil].each do |value|
+  value.to_s
+end
+";
+        let scenario = Scenario::new(ruby).with_file("late.rb", "%w[y z].each do\n  _1\nend\n");
+        let mut session = Session::start(scenario, Mode::Local, source);
+        let mut last = |step| session.results_of(step).pop().unwrap();
+        let result = last(track(&["log"], "15", Some("log.size == 2")));
+        let expected = ["#1 log = []", "#2 log = [0]", "#3 log = [0, 1] (after the loop)"];
+        assert_eq!(result["samples"], json!(expected));
+
+        let result = last(track(&["n"], "9", Some("n == 0")));
+        assert_eq!(result["samples"], json!(["#1 n = 2", "#2 n = 1", "#3 n = 0 (after the loop)"]));
+
+        let result = last(track(&["@name * n", "LIMIT"], "4", Some("@name == 'b'")));
+        assert_eq!(result["samples"][1], "#2 @name * n = \"\", LIMIT = 2");
+        assert_eq!(result["samples"][2], "#3 @name * n = \"b\", LIMIT = 2");
+
+        // The line that the program is stopped at counts once, whether a breakpoint or a step led there.
+        last(debug("break 19; continue"));
+        let result = last(track(&["row", "nope"], "19", Some("row.size == 1")));
+        assert_eq!(result["count"], 2, "{result}");
+        assert_contains!(result["samples"][0], "row = [1, 2], nope = (raised NameError");
+        let result = last(track(&["1 + 1"], "late.rb:2", Some("true")));
+        assert_eq!(result["stopped"]["at"], "late.rb:2");
+        last(debug("break app.rb:22; continue"));
+        let result = last(track(&["value"], "23", Some("value > 1")));
+        assert_eq!(result["samples"], json!(["#1 value = 1", "#2 value = nil (class changed)"]));
+        assert_contains!(result["note"], "`until` raised NoMethodError");
+    });
+}
