@@ -1,5 +1,16 @@
 # frozen_string_literal: true
 
+# `girb exec` brings a copy of this library, and a bundle may hold another. The first one loaded stays.
+first, = Object.const_source_location("Girb::VERSION") if defined?(Girb::VERSION)
+if first && !File.identical?(first, "#{__dir__}/girb/version.rb")
+  version = File.read("#{__dir__}/girb/version.rb")[/VERSION = "(.+)"/, 1]
+  unless version == Girb::VERSION
+    STDERR.write("girb: version #{Girb::VERSION} is already loaded from #{File.dirname(first, 2)}, " \
+                 "so version #{version} in #{__dir__} is not loaded.\n")
+  end
+  return
+end
+
 require_relative "girb/version"
 require_relative "girb/configuration"
 require_relative "girb/when_defined"
@@ -14,6 +25,7 @@ module Girb
   autoload :Console, "#{__dir__}/girb/console"
   autoload :Girbrc, "#{__dir__}/girb/girbrc"
   autoload :IrbAdapter, "#{__dir__}/girb/irb_adapter"
+  autoload :IrbGem, "#{__dir__}/girb/irb_gem"
   autoload :Probe, "#{__dir__}/girb/probe"
   autoload :Providers, "#{__dir__}/girb/providers"
   autoload :Question, "#{__dir__}/girb/question"
@@ -64,7 +76,7 @@ end
 class Binding
   # Opens IRB here, with the assistant.
   def girb(show_code: true)
-    require "irb"
+    Girb::IrbGem.load
     irb(show_code: show_code)
   end
 end

@@ -1,6 +1,6 @@
 //! Getting girb, and finding out whether it works.
 
-mod copies;
+mod bundles;
 mod doctor;
 mod packages;
 mod shells;

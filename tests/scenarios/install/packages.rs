@@ -10,7 +10,7 @@ use girb_scripted_model::Step;
 use girb_testkit::{Ruby, Terminal, checkout};
 use serde_json::Value;
 
-use crate::support::{GIRB, Scenario, assert_contains, evaluate, printed};
+use crate::support::{GIRB, Scenario, assert_contains, assert_lacks, evaluate, printed};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const FAILING: &str = "order = { 'total' => 5 }\ntotal = order[:total]\ntotal + 1\n";
@@ -114,8 +114,7 @@ impl Machine {
         terminal.type_line("continue");
         terminal.expect("went on");
         assert_eq!(terminal.expect_exit(), 0);
-        let screen = terminal.screen();
-        assert!(!screen.contains("girb: ") && !screen.contains("already initialized"), "{screen}");
+        assert_lacks!(terminal.screen(), "girb: ", "already initialized", "Ignoring");
     }
 
     fn works_alone(&self) {

@@ -10,7 +10,7 @@ STDOUT.reopen(File::NULL)
 
 checks = {
   "irb" => lambda do
-    require "irb"
+    Girb::IrbGem.load
     Girb::IrbAdapter.install
     IRB::VERSION
   end,

@@ -4,7 +4,8 @@
 
 abort "girb needs Ruby 3.2 or newer, and this is #{RUBY_VERSION}. Set GIRB_RUBY or PATH." if RUBY_VERSION.to_f < 3.2
 
-require "irb"
+require_relative "../irb_gem"
+Girb::IrbGem.load
 require_relative "../../girb"
 
 if ARGV.first == "--debug"

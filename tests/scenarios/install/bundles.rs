@@ -1,4 +1,4 @@
-//! Two copies of the Ruby library in one process: the binary's own, and a gem's.
+//! girb in a bundle, where the binary's own copy of the Ruby library meets the gem's.
 
 use girb_testkit::{Ruby, checkout};
 
@@ -58,4 +58,13 @@ fn a_library_and_a_binary_of_different_versions_say_so() {
     let output = scenario.project.command("ruby").args(["-e", ASK]).output().unwrap();
     let said = String::from_utf8([output.stderr, output.stdout].concat()).unwrap();
     assert_contains!(said, format!("library is version 9.0.0 and the girb binary is {VERSION}"));
+}
+
+#[test]
+fn the_console_opens_in_a_bundle_that_does_not_list_irb() {
+    on_every_ruby(|ruby| {
+        let scenario = bundling(ruby, VERSION).with_file("sum.rb", "p 6 * 7\n");
+        let mut bundle = scenario.project.command("bundle");
+        assert_contains!(printed(bundle.args(["exec", GIRB, "sum.rb"])), "42");
+    });
 }
