@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 # `girb exec` brings a copy of this library, and a bundle may hold another. The first one loaded stays.
-first, = Object.const_source_location("Girb::VERSION") if defined?(Girb::VERSION)
+first, = Object.const_source_location("Girb::VERSION") if defined?(Girb.configure)
 if first && !File.identical?(first, "#{__dir__}/girb/version.rb")
   version = File.read("#{__dir__}/girb/version.rb")[/VERSION = "(.+)"/, 1]
   unless version == Girb::VERSION
