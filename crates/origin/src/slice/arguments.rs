@@ -212,6 +212,16 @@ impl<'a> Run<'a> {
             return Some(Source::Earlier(given));
         }
         let collection = call.object?;
+        // The blocks of a lazy chain run in turn, each with the result of the one before.
+        let handed_on = siblings.last().filter(|&&it| {
+            collection.class() == "Enumerator::Lazy"
+                && self.scope_node(it) != self.scope_node(frame)
+        });
+        if let Some(result) =
+            handed_on.and_then(|&it| self.result_of(it)).filter(|it| it.value == value)
+        {
+            return Some(Source::Earlier(result));
+        }
         let row: Vec<Value> = self.parameters(frame).iter().map(|it| it.value).collect();
         if let (Some(index), 2..) = (index, row.len()) {
             if collection.shape() == Shape::Hash && index == 1 && !call.name.contains("with_") {

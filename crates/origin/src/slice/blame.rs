@@ -38,6 +38,12 @@ pub(super) fn blame<'a>(start: Sighting<'a>, fault: Fault<'a>) -> Blame<'a> {
     Blame::Value { lead: None, start, fault }
 }
 
+/// Blames a value that a call came upon.
+fn among<'a>(call: &Invocation<'a>, start: Sighting<'a>, fault: Fault<'a>) -> Blame<'a> {
+    let fault = if start.value.is_nil() { Fault::Nil } else { fault };
+    Blame::Value { lead: Some(call.moment.seeing(start.value, Aspect::Element)), start, fault }
+}
+
 impl<'a> Run<'a> {
     pub fn blame(&self, thrown: &Thrown<'a>, scene: Scene) -> Blame<'a> {
         if thrown.is("NameError")
@@ -161,7 +167,28 @@ impl<'a> Run<'a> {
             let lead = Some(moment.seeing(receiver, Aspect::Changed));
             return Some(Blame::Value { lead, start: self.sighting(first), fault });
         }
-        self.element_blamed(call?, receiver, fault)
+        let call = call?;
+        self.delegated(call, thrown, receiver, fault)
+            .or_else(|| self.element_blamed(call, receiver, fault))
+    }
+
+    /// A delegator passed the call on to one of its members, which lacks the method.
+    fn delegated(
+        &self,
+        call: &Invocation<'a>,
+        thrown: &Thrown,
+        member: Value<'a>,
+        fault: Fault<'a>,
+    ) -> Option<Blame<'a>> {
+        let object = call.object.filter(|it| call.name == thrown.name && !it.is_collection())?;
+        let keys: Vec<_> = object.members().filter(|(_, it)| *it == member).collect();
+        let [(key, _)] = keys[..] else { return None };
+        let Source::Earlier(start) =
+            self.inside(object, &Place::Key(key.key()), member, call.moment.at)?
+        else {
+            return None;
+        };
+        Some(among(call, start, fault))
     }
 
     /// Whether the receiver is right and the name is wrong.
@@ -199,8 +226,7 @@ impl<'a> Run<'a> {
                 holders().filter(|it| it.is_collection()).find_map(|it| self.nested(it, value, at))
             })?;
         let Source::Earlier(start) = source else { return None };
-        let fault = if value.is_nil() { Fault::Nil } else { fault };
-        Some(Blame::Value { lead: Some(call.moment.seeing(value, Aspect::Element)), start, fault })
+        Some(among(call, start, fault))
     }
 
     fn by_operands(

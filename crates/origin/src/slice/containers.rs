@@ -110,7 +110,14 @@ impl<'a> Run<'a> {
             self.invocation(self.sighting(id).moment)
                 .is_none_or(|call| call.operands.is_empty() && !call.call.has_block)
         });
-        (is_made && is_untouched && self.trace.dropped == 0)
+        let holds = |it: Value| {
+            !it.has_all_members()
+                || it.members().any(|(key, member)| key == element || member == element)
+        };
+        let has_it = !birth.value.is_collection()
+            || holds(birth.value)
+            || birth.value.members().any(|(_, it)| it.is_collection() && holds(it));
+        (is_made && has_it && is_untouched && self.trace.dropped == 0)
             .then(|| birth.moment.seeing(element, Aspect::Element))
     }
 

@@ -171,6 +171,16 @@ impl<'a> Run<'a> {
             } else if let Some(list) = call.with_role(&Role::Splat).next() {
                 effect.stored.extend(self.spread_into(container, list, moment));
             }
+        } else if let Some(hash) =
+            call.object.filter(|it| call.name.ends_with("_keys") && it.size() == container.size())
+        {
+            // The keys have changed, and their order has not.
+            let renamed =
+                hash.members().zip(container.members()).filter_map(|((old, member), (new, _))| {
+                    let source = self.inside(hash, &Place::Key(old.key()), member, moment.at)?;
+                    Some((Some(new.key()), source.sighting()?))
+                });
+            effect.stored.extend(renamed);
         } else if call.is(MAPS) && call.call.has_block {
             let results = self.mapped(&call);
             if call.is(&["to_h", "flat_map"]) {

@@ -262,6 +262,13 @@ impl<'a> Run<'a> {
         checked(leaves_call.then(|| self.sighting(id)), sighting.value)
     }
 
+    /// The value of the `throw` that has just ended a `catch`.
+    fn thrown_to(&self, catch: &Invocation<'a>, value: Value<'a>) -> Option<Source<'a>> {
+        let last = catch.moment.at.checked_sub(1).filter(|_| catch.is(&["catch"]))?;
+        let throw = self.invocation(self.under_way(last, catch.moment.at)?)?;
+        checked(throw.positional().get(1).copied().filter(|_| throw.is(&["throw"])), value)
+    }
+
     fn returned(&self, sighting: Sighting<'a>, call: &Invocation<'a>) -> Option<Source<'a>> {
         let value = sighting.value;
         if call.call.safe_navigation && call.object.is_some_and(Value::is_nil) {
@@ -277,7 +284,7 @@ impl<'a> Run<'a> {
                 _ => Some(Source::Here),
             };
         }
-        if let Some(jump) = self.jump_before(sighting) {
+        if let Some(jump) = self.jump_before(sighting).or_else(|| self.thrown_to(call, value)) {
             return Some(jump);
         }
         if let Some(frame) = self.method_called(call) {

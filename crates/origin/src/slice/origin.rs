@@ -123,6 +123,17 @@ impl<'a> Run<'a> {
                 (is_plain && self.never_had(object, &name, read.moment.at))
                     .then_some((object, name))
             }
+            (Kind::Call(call), Aspect::Element) => {
+                let reader =
+                    call.symbol_block.as_ref().filter(|name| self.program.is_attribute(name))?;
+                let (list, name) = (self.invocation(read.moment)?.object?, format!("@{reader}"));
+                let lacks_it = |it: &Value<'a>| {
+                    it.shape() == Shape::Object
+                        && it.has_all_members()
+                        && it.member(&name).is_none()
+                };
+                Some((list.members().map(|(_, it)| it).find(lacks_it)?, name))
+            }
             _ => None,
         }
     }
@@ -144,7 +155,10 @@ impl<'a> Run<'a> {
             let event = self.trace.event(id);
             let Kind::Write { variable, .. } = &self.program[event.node].kind else { return false };
             let Some(owner) = self.trace.self_of(event.frame) else { return false };
-            let is_relative = owner.text() == object.class() || owner.class() == object.text();
+            // An instance and its class, or two classes, of which one may inherit from the other.
+            let is_relative = owner.text() == object.class()
+                || owner.class() == object.text()
+                || [owner, object].iter().all(|it| it.class() == "Class");
             match variable.home {
                 Home::Local(_) => {
                     (owner == object || Some(owner) == controller_of(object))
@@ -324,6 +338,13 @@ impl<'a> Run<'a> {
             ));
         }
         let birth = Some(chain.end()).filter(|_| chain.is_proven())?;
+        let parts = self.operands(birth.moment).into_iter().map(|(_, part)| part);
+        let blank = parts
+            .into_iter()
+            .find(|it| it.value.is_nil() && matches!(self.node(birth).kind, Kind::Built));
+        if blank.is_some_and(|blank| self.continue_with(chain, blank)) {
+            return self.born_nil(chain);
+        }
         // NaN and Infinity spread through arithmetic from a division by zero.
         let is_infinite = |value: Value| {
             matches!(&*value.text(), "NaN" | "Infinity" | "-Infinity") && !value.is_unique()

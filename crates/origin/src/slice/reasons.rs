@@ -30,6 +30,7 @@ impl<'a> Run<'a> {
             (Aspect::Changed, _) => format!("`{expression}` changed {value}"),
             (Aspect::Gathered, _) => format!("`{expression}` passed {value}"),
             (_, Kind::Literal) => format!("{value} is written here"),
+            (_, Kind::Array | Kind::Hash) => format!("{value} is built here"),
             (_, Kind::Parameter { has_default: true, .. }) => {
                 format!("the parameter `{expression}` is {value}")
             }
@@ -61,7 +62,9 @@ impl<'a> Run<'a> {
             return format!("this `rescue` swallowed {} and gave nil", error.show());
         }
         match (&self.node(birth).kind, birth.aspect) {
-            (_, Aspect::Element) => format!("`{expression}` left it nil{}", self.given(birth)),
+            (_, Aspect::Element) => {
+                format!("`{expression}` gave nil as an element{}", self.given(birth))
+            }
             (Kind::Call(_), _) => {
                 let reason =
                     self.invocation(birth.moment).and_then(|call| self.why_call_gave_nil(&call));
@@ -80,6 +83,9 @@ impl<'a> Run<'a> {
             }
             (Kind::Nothing, _) => format!("a bare `{expression}` gives nil{}", self.because(birth)),
             (Kind::Literal, _) => format!("nil is written here{}", self.because(birth)),
+            (Kind::Built, _) if expression.starts_with('$') => {
+                format!("the last match has no part for `{expression}`")
+            }
             (Kind::Loop, _) => "a loop's own value is nil".to_owned(),
             (Kind::Parameter { passing: Passing::Block, .. }, _) => {
                 "the caller gave no block".to_owned()
@@ -110,7 +116,12 @@ impl<'a> Run<'a> {
             .unwrap_or_default()
     }
 
-    pub(super) fn why_unassigned(&self, object: Value<'a>, name: &str, read: Sighting) -> String {
+    pub(super) fn why_unassigned(
+        &self,
+        object: Value<'a>,
+        name: &str,
+        read: Sighting<'a>,
+    ) -> String {
         match self
             .last_store(object, name, self.trace.end())
             .filter(|it| it.moment.at > read.moment.at)
@@ -119,13 +130,22 @@ impl<'a> Run<'a> {
                 "`{name}` was read before it was assigned, at {}",
                 self.place(later.moment.node)
             ),
-            None if object.shape() == Shape::Module => {
-                format!("`{name}` was never assigned on {}", object.show())
+            None => {
+                let owner = match object.shape() {
+                    Shape::Module => object.show(),
+                    _ => format!("this {}", controller_of(object).unwrap_or(object).class()),
+                };
+                let mut writes = self
+                    .program
+                    .ids()
+                    .filter(|&id| self.program[id].written().is_some_and(|(own, _)| own == name));
+                let nearest =
+                    writes.clone().find(|&id| self.program[id].file == self.node(read).file);
+                let skipped = nearest
+                    .or_else(|| writes.next())
+                    .map(|id| format!("; {} did not run for it", self.place(id)));
+                format!("`{name}` was never assigned on {owner}{}", skipped.unwrap_or_default())
             }
-            None => format!(
-                "`{name}` was never assigned on this {}",
-                controller_of(object).unwrap_or(object).class()
-            ),
         }
     }
 

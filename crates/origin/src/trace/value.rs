@@ -169,6 +169,9 @@ impl<'a> Value<'a> {
         let (text, class) = (self.text(), self.class());
         let is_busy = self.size().is_none_or(|size| size > SHOWN_VARIABLES) || depth > 0;
         let _ = match self.shape() {
+            Shape::Printed if class == "MatchData" => {
+                write!(out, "#<MatchData {}>", quoted(&text, SHOWN_LENGTH))
+            }
             Shape::Scalar | Shape::Module | Shape::Printed => write!(out, "{}", printable(&text)),
             Shape::Symbol => write!(out, ":{}", printable(&text)),
             Shape::String => write!(out, "{}", quoted(&text, SHOWN_LENGTH / (depth + 1).min(2))),
