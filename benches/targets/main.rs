@@ -3,6 +3,7 @@
 mod console;
 mod conversation;
 mod figures;
+mod mcp;
 mod rails;
 mod why;
 
@@ -19,6 +20,7 @@ const GROUPS: &[Group] = &[
     ("console", console::measure),
     ("rails", rails::measure),
     ("conversation", conversation::measure),
+    ("mcp", mcp::measure),
     ("why", why::measure),
 ];
 

@@ -21,6 +21,7 @@ mod services;
 pub mod sessions;
 pub mod settings;
 pub mod store;
+mod targets;
 pub mod tools;
 pub mod turn;
 mod web;

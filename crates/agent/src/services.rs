@@ -20,6 +20,7 @@ use crate::repl::Scripts;
 use crate::ruby_provider::RubyProvider;
 use crate::runs::Runs;
 use crate::settings::{Confirm, SettingError, Settings};
+use crate::targets::Targets;
 use crate::tools::{ToolError, Toolbox};
 use crate::{Event, Frontend};
 
@@ -36,6 +37,7 @@ pub struct Services {
     pub(crate) observer: Observer,
     /// Whether the tools are called by an MCP client, and not on behalf of a person's question.
     pub serves_client: bool,
+    pub targets: Targets,
     pub(crate) mcp_servers: mcp_servers::Connections,
     scripts: Arc<Scripts>,
     providers: Mutex<Vec<(Selection, Arc<dyn Provider>)>>,
@@ -74,6 +76,7 @@ impl Services {
             runs: Runs::default(),
             observer: Observer::default(),
             serves_client,
+            targets: Targets::default(),
             mcp_servers: mcp_servers::Connections::default(),
             scripts: Arc::default(),
             providers: Mutex::default(),
@@ -110,6 +113,7 @@ impl Services {
             cancel,
             scripts: self.scripts.clone(),
             in_agent: false,
+            target_id: None,
         })
     }
 
@@ -140,6 +144,8 @@ pub struct ToolContext {
     pub(crate) scripts: Arc<Scripts>,
     /// Whether the caller is the `agent` tool's model, which may not start another.
     pub(crate) in_agent: bool,
+    /// What an MCP client calls `target`.
+    pub(crate) target_id: Option<String>,
 }
 
 impl ToolContext {

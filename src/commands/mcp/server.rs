@@ -45,10 +45,13 @@ impl Server {
         }
     }
 
-    /// Ends the calls in progress.
+    /// Ends the calls in progress and the launched programs. Attached ones run on.
     pub async fn close(&self) {
         self.closing.cancel();
         tokio::task::yield_now().await;
+        if let Some(context) = self.base.get() {
+            context.services.targets.release_all().await;
+        }
     }
 
     /// A failure is not kept, so a mended `.girbrc` takes effect at the next call.
@@ -113,7 +116,7 @@ impl ServerHandler for Server {
         _request: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let context = self.base().await.map_err(|error| ErrorData::internal_error(error, None))?;
-        let tools = context.services.toolbox.listed_for_client(context).await;
+        let tools = context.services.toolbox.listed_for_client(context);
         Ok(ListToolsResult::with_all_items(tools.into_iter().map(declaration).collect()))
     }
 

@@ -1,11 +1,16 @@
 //! `girb mcp`, as a coding agent uses it.
 
+mod console;
+mod http;
 mod protocol;
 mod repl;
+mod targets;
 
 use girb_testkit::{McpClient, Ruby};
 
 use crate::support::Scenario;
+
+const CART: &str = include_str!("../../fixtures/mcp/cart.rb");
 
 impl Scenario {
     /// Starts `girb mcp` with the flags.

@@ -74,26 +74,41 @@ fn variables_last_and_may_be_declared_again() {
     assert_eq!(run(&mut client, "str([1])"), "[1]");
 }
 
+#[track_caller]
+fn assert_stops(client: &mut McpClient, code: &str, message: &str) {
+    run(client, "const kept = 7");
+    let failure = fail(client, &format!("o.before = 1; {code}"));
+    assert_contains!(failure["error"], message);
+    assert_eq!(failure["o"], json!({"before": 1}), "{code}");
+    assert_eq!(run(client, "kept"), 7);
+}
+
 #[test]
-fn limits_stop_a_script_and_keep_what_came_before() {
-    let scenario = scenario().with_env("GIRB_EVAL_TIMEOUT", "0.5");
+fn an_endless_loop_is_stopped_and_what_came_before_is_kept() {
+    let scenario = scenario().with_env("GIRB_EVAL_TIMEOUT", "1");
     let mut client = scenario.mcp(&[]);
-    run(&mut client, "const kept = 7");
+    for code in [
+        "while (true) {}",
+        "for (;;) try { for (;;) await 0 } catch {}",
+        "const spin = () => { Promise.resolve().then(spin, spin) }; spin()",
+        "/(a+)+$/.test('a'.repeat(50) + '!')",
+    ] {
+        assert_stops(&mut client, code, "endless loop");
+    }
+}
+
+#[test]
+fn other_failures_are_explained_and_keep_what_came_before() {
+    let scenario = scenario();
+    let mut client = scenario.mcp(&[]);
     for (code, message) in [
-        ("while (true) {}", "endless loop"),
-        ("for (;;) try { for (;;) await 0 } catch {}", "endless loop"),
-        ("const spin = () => Promise.resolve().then(spin, spin); spin()", "endless loop"),
-        ("/(a+)+$/.test('a'.repeat(50) + '!')", "endless loop"),
         ("await new Promise(() => {})", "never settle"),
         ("const deep = () => deep(); deep()", "stack"),
         ("'x'.repeat(2e6)", "over 1 MB"),
         ("await 0; 'x'.repeat(3e8)", "over 256 MB"),
         ("throw 'plain'", "Uncaught plain"),
     ] {
-        let failure = fail(&mut client, &format!("o.before = 1; {code}"));
-        assert_contains!(failure["error"], message);
-        assert_eq!(failure["o"], json!({"before": 1}), "{code}");
-        assert_eq!(run(&mut client, "kept"), 7);
+        assert_stops(&mut client, code, message);
     }
     assert_contains!(fail(&mut client, "const = 1"), "SyntaxError");
     assert_contains!(run(&mut client, "'ab '.repeat(2e4)"), "cut from 60000 bytes");
@@ -200,7 +215,7 @@ fn commands_run_at_once_and_end_with_their_call() {
     assert_eq!(run(&mut client, merged), "it's\nerr\n[exit status: 3]");
     assert_contains!(run(&mut client, "sh('cat meet', 50)"), "timed out after 50 ms");
     assert_eq!(
-        run(&mut client, "(await sh('yes')).slice(8 << 20)"),
+        run(&mut client, "(await sh('yes ' + 'y'.repeat(1023))).slice(8 << 20)"),
         "[printed over 8 MB, and was stopped]"
     );
 

@@ -13,8 +13,8 @@ use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use super::shorthands;
-use crate::ToolContext;
 use crate::tools::{AnyTool, Effect, ToolError, paths};
+use crate::{ToolContext, targets};
 
 const MAX_AT_ONCE: usize = 32;
 
@@ -42,8 +42,8 @@ impl Kind {
         match tool.name() {
             "edit_file" | "write_file" => Kind::Writes,
             "launch" | "attach" => Kind::AddsTarget,
-            _ if tool.needs_target() => {
-                Kind::UsesTarget(arguments["target"].as_str().map(str::to_owned))
+            name if tool.needs_target() || matches!(name, "http_request" | "detach") => {
+                Kind::UsesTarget(targets::named(tool, arguments))
             }
             _ if tool.effect() == Effect::Acts => Kind::Other,
             _ => Kind::Reads,
@@ -90,13 +90,16 @@ impl Calls {
         let earlier = unfinished.values().filter(|(earlier, _)| kind.must_follow(earlier));
         let earlier: Vec<CancellationToken> = earlier.map(|(_, ended)| ended.clone()).collect();
         let ended = CancellationToken::new();
-        unfinished.insert(call.id, (kind, ended.clone()));
+        unfinished.insert(call.id, (kind.clone(), ended.clone()));
         Some(Box::pin(async move {
             for call in earlier.iter().rev() {
                 call.cancelled().await;
             }
             let id = call.id;
             let result = self.run(tool, call).await.unwrap_or_else(|error| error.0);
+            if kind == Kind::AddsTarget {
+                self.switch_to(&result);
+            }
             self.unfinished.lock().expect("not poisoned").remove(&id);
             ended.cancel();
             (id, result)
@@ -114,6 +117,13 @@ impl Calls {
             change_directory(&mut context, &mut call, &*tool);
         }
         context.services.toolbox.call_exact(&*tool, &call.arguments, &context).await
+    }
+
+    fn switch_to(&self, result: &Value) {
+        let mut context = self.context.lock().expect("not poisoned");
+        if let Some(Ok(aimed)) = result["target"].as_str().map(|id| targets::aim_at(id, &context)) {
+            *context = aimed;
+        }
     }
 
     fn context(&self) -> ToolContext {

@@ -28,7 +28,7 @@ use self::oversight::Oversight;
 use self::registered::RegisteredTool;
 use crate::ToolContext;
 use crate::guard::Action;
-use crate::tools::{AnyTool, Effect, Offer, Tool, ToolError};
+use crate::tools::{AnyTool, Effect, Tool, ToolError};
 
 const MAX_CALLS: usize = 5_000;
 /// A script may take this many times `eval_timeout` in all, waiting included.
@@ -51,11 +51,10 @@ impl Scripts {
     }
 
     async fn run(&self, mut task: Value, context: &ToolContext) -> Result<Value, ToolError> {
-        let tools = context.services.toolbox.all();
-        let callable = tools.iter().filter(|tool| tool.offer(context) != Offer::Unavailable);
-        task["tools"] =
-            callable.map(|tool| tool.name()).filter(|it| *it != <Repl as Tool>::NAME).collect();
-        task["reserved"] = tools.iter().map(|tool| tool.name()).collect();
+        let toolbox = &context.services.toolbox;
+        let names = |tools: Vec<Arc<dyn AnyTool>>| tools.iter().map(|it| it.name()).collect();
+        task["reserved"] = names(toolbox.all());
+        task["tools"] = names(callable(context));
 
         let mut engine = self.engine.lock().await;
         if engine.is_none() {
@@ -85,6 +84,14 @@ impl Scripts {
             context.services.toolbox.announce_change();
         }
     }
+}
+
+/// A script cannot wait for another, so it has no `repl`, and calls registered tools by itself.
+fn callable(context: &ToolContext) -> Vec<Arc<dyn AnyTool>> {
+    let registered = context.scripts.tools();
+    let is_scripted =
+        |name: &str| name == <Repl as Tool>::NAME || registered.iter().any(|it| it.name() == name);
+    context.services.toolbox.usable(context).filter(|tool| !is_scripted(tool.name())).collect()
 }
 
 /// Serves a script's calls until it ends. `None` means that the engine no longer answers.
@@ -152,6 +159,7 @@ impl Tool for Repl {
         as name({…}). Set o.key to values or promises and end with `o`; await only to use a value. \
         Variables last. help() has the rest: Agent, verify_fix, debug, registerTool.";
     const EFFECT: Effect = Effect::Acts;
+    const TAKES_TARGET: bool = true;
 
     /// The script can do nothing itself, and each of its calls is judged when it is made.
     async fn action(&self, arguments: &Arguments, _context: &ToolContext) -> Action {

@@ -34,6 +34,7 @@ impl Tool for Agent {
     const DESCRIPTION: &str = "Have girb's own model investigate with these tools, in a context of \
         its own. Returns only its conclusion. Needs a model.";
     const EFFECT: Effect = Effect::Acts;
+    const TAKES_TARGET: bool = true;
 
     fn offer(&self, context: &ToolContext) -> Offer {
         if context.in_agent { Offer::Unavailable } else { Offer::advertised_to_clients(context) }

@@ -24,6 +24,7 @@ impl Tool for FindFile {
     const NAME: &str = "find_file";
     const DESCRIPTION: &str = "Find files by glob or by part of their path.";
     const EFFECT: Effect = Effect::Reads;
+    const TAKES_TARGET: bool = true;
 
     async fn action(&self, arguments: &Arguments, context: &ToolContext) -> Action {
         let directory = arguments.directory.as_deref();

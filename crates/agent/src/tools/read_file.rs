@@ -29,6 +29,7 @@ impl Tool for ReadFile {
     const NAME: &str = "read_file";
     const DESCRIPTION: &str = "A file's numbered lines.";
     const EFFECT: Effect = Effect::Reads;
+    const TAKES_TARGET: bool = true;
 
     async fn action(&self, arguments: &Arguments, context: &ToolContext) -> Action {
         paths::reading(arguments.path.clone(), Some(&arguments.path), context)

@@ -27,6 +27,7 @@ impl Tool for SearchCode {
     const NAME: &str = "search_code";
     const DESCRIPTION: &str = "Search file contents with a ripgrep regex.";
     const EFFECT: Effect = Effect::Reads;
+    const TAKES_TARGET: bool = true;
 
     async fn action(&self, arguments: &Arguments, context: &ToolContext) -> Action {
         let path = arguments.path.as_deref();

@@ -74,6 +74,8 @@ pub trait Tool: Send + Sync {
     const EFFECT: Effect;
     /// Whether it works on a Ruby process, which an MCP client picks with the argument `target`.
     const NEEDS_TARGET: bool = false;
+    /// Whether it takes that argument, even if it can do without a target.
+    const TAKES_TARGET: bool = Self::NEEDS_TARGET;
     /// The most that a result may take, as JSON.
     const RESULT_BYTES: usize = RESULT_BYTES;
     /// Whether all that it does is evaluate its action, so that Rails can roll back the writes.
@@ -118,6 +120,10 @@ pub trait AnyTool: Send + Sync {
     fn summarize(&self, result: &Value) -> String;
 
     fn needs_target(&self) -> bool {
+        false
+    }
+
+    fn takes_target(&self) -> bool {
         false
     }
 
@@ -171,6 +177,10 @@ impl<T: Tool> AnyTool for T {
 
     fn needs_target(&self) -> bool {
         T::NEEDS_TARGET
+    }
+
+    fn takes_target(&self) -> bool {
+        T::TAKES_TARGET
     }
 
     fn result_bytes(&self) -> usize {

@@ -5,7 +5,7 @@ use std::sync::{Arc, RwLock};
 use futures::future::join_all;
 use girb_model::{ToolCall, ToolResult, ToolSpec};
 use girb_protocol::extensions::CustomTool;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use super::custom::RubyTool;
@@ -14,7 +14,7 @@ use super::{AnyTool, Effect, Offer, ToolError};
 use crate::gate::RESULT_BYTES;
 use crate::guard::Approval;
 use crate::rails::{self, supervisor};
-use crate::{CallSummary, Confirmation, Event, ToolContext, mcp_servers};
+use crate::{CallSummary, Confirmation, Event, ToolContext, mcp_servers, targets};
 
 pub struct Toolbox {
     built_in: Vec<Arc<dyn AnyTool>>,
@@ -31,7 +31,7 @@ pub struct ListedTool {
 impl Toolbox {
     pub fn built_in() -> Toolbox {
         Toolbox {
-            built_in: [super::built_in(), rails::tools::all()].concat(),
+            built_in: [super::built_in(), rails::tools::all(), targets::tools()].concat(),
             custom: RwLock::default(),
             changes: watch::Sender::default(),
         }
@@ -64,9 +64,21 @@ impl Toolbox {
         tools.map(|tool| tool.spec()).collect()
     }
 
-    pub async fn listed_for_client(&self, context: &ToolContext) -> Vec<ListedTool> {
-        let tools = self.known(context).filter(|tool| tool.offer(context) == Offer::Advertised);
-        tools.map(|tool| ListedTool { spec: tool.spec(), effect: tool.effect() }).collect()
+    /// What is on offer with any of the client's targets, each with the argument that picks one.
+    pub fn listed_for_client(&self, context: &ToolContext) -> Vec<ListedTool> {
+        let contexts = targets::prospects(context);
+        let is_offered = |tool: &Arc<dyn AnyTool>| {
+            contexts.iter().any(|context| tool.offer(context) == Offer::Advertised)
+        };
+        let listed = self.known(context).filter(is_offered).map(|tool| {
+            let mut spec = tool.spec();
+            if tool.takes_target() {
+                let name = targets::argument_name(&*tool);
+                spec.parameters["properties"][name] = json!({"type": "string"});
+            }
+            ListedTool { spec, effect: tool.effect() }
+        });
+        listed.collect()
     }
 
     /// Gives every call its result, in order. Neighbouring calls that only read run at once.
@@ -135,11 +147,18 @@ impl Toolbox {
         name: &str,
         context: &ToolContext,
     ) -> Result<Arc<dyn AnyTool>, ToolError> {
-        let usable = |tool: &Arc<dyn AnyTool>| tool.offer(context) != Offer::Unavailable;
-        let own = self.known(context).find(|tool| tool.name() == name && usable(tool));
+        let own = self.usable(context).find(|tool| tool.name() == name);
         own.or_else(|| mcp_servers::find(name, context)).ok_or_else(|| {
             let names: Vec<_> = self.advertised(context).into_iter().map(|it| it.name).collect();
             ToolError::new(format!("There is no tool {name}. There are: {}.", names.join(", ")))
+        })
+    }
+
+    /// Whether a client's tool suits its target is known only once the call has been routed.
+    pub(crate) fn usable(&self, context: &ToolContext) -> impl Iterator<Item = Arc<dyn AnyTool>> {
+        self.known(context).filter(|tool| {
+            (context.services.serves_client && tool.needs_target())
+                || tool.offer(context) != Offer::Unavailable
         })
     }
 
@@ -161,6 +180,7 @@ async fn attempt(
     }
     let guarded_run = async {
         let name = tool.name();
+        let context = &targets::route(tool, arguments, context).await?;
         let action = tool.action(arguments, context).await?;
         *subject = context.gate().redact(&action.text);
         let diff = tool.preview(arguments, context).await?;
@@ -176,7 +196,9 @@ async fn attempt(
         }
         context.frontend.emit(Event::ToolStarted { name: name.into(), subject: subject.clone() });
         let supervised = supervisor::supervised(context, name, action, approval);
-        let mut outcome = tool.run(arguments, &supervised).await;
+        let mut outcome = targets::run(tool, arguments, &supervised).await;
+        // The caller's context may have another target, and would not learn this one's secrets.
+        context.gate();
         let (Ok(result) | Err(ToolError(result))) = &mut outcome;
         context.services.observer.note(name, subject, result, context);
         outcome

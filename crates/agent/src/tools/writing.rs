@@ -20,6 +20,7 @@ impl Tool for EditFile {
     const NAME: &str = "edit_file";
     const DESCRIPTION: &str = "Replace `old`, exact text that occurs once in the file.";
     const EFFECT: Effect = Effect::Acts;
+    const TAKES_TARGET: bool = true;
 
     fn offer(&self, context: &ToolContext) -> Offer {
         offer(context)
@@ -57,6 +58,7 @@ impl Tool for WriteFile {
     const NAME: &str = "write_file";
     const DESCRIPTION: &str = "Create or overwrite a file.";
     const EFFECT: Effect = Effect::Acts;
+    const TAKES_TARGET: bool = true;
 
     fn offer(&self, context: &ToolContext) -> Offer {
         offer(context)

@@ -4,12 +4,13 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::guard::Action;
-use crate::tools::{Effect, Offer, Tool, ToolError};
+use crate::repl::callable;
+use crate::tools::{Effect, Tool, ToolError};
 use crate::{ToolContext, mcp_servers};
 
 const REFERENCE: &str = include_str!("../../../prompts/repl_help.md");
 /// Accepted for the girb gem's sake, and of no use to a model that does not know them.
-const UNLISTED: [&str; 4] = ["repl", "continue_analysis", "get_current_directory", "model_info"];
+const UNLISTED: [&str; 3] = ["continue_analysis", "get_current_directory", "model_info"];
 
 pub struct Help;
 
@@ -47,9 +48,9 @@ impl Tool for Help {
 }
 
 fn reference(context: &ToolContext) -> String {
-    let tools = context.services.toolbox.all();
-    let usable = tools.iter().filter(|tool| tool.offer(context) != Offer::Unavailable);
-    let names: Vec<&str> = usable.map(|it| it.name()).filter(|it| !UNLISTED.contains(it)).collect();
+    let tools = callable(context);
+    let names: Vec<&str> =
+        tools.iter().map(|it| it.name()).filter(|it| !UNLISTED.contains(it)).collect();
     let servers = mcp_servers::prompt(context);
     format!("{REFERENCE}\nTools, each as name({{…}}): {}.\n{servers}", names.join(", "))
 }

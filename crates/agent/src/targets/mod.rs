@@ -1,0 +1,143 @@
+//! The programs that an MCP client has launched or attached to, and which of them a call is for.
+
+mod http;
+mod routing;
+mod tools;
+
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
+
+use futures::future::join_all;
+use girb_protocol::state::GetSurroundings;
+use girb_target::TargetError;
+use girb_target::debuggee::Debuggee;
+use girb_target::project::Project;
+
+pub(crate) use self::routing::{aim_at, argument_name, named, prospects, route, run};
+use crate::ToolContext;
+use crate::tools::{AnyTool, ToolError};
+
+/// Ended programs stay known for a while, so that a client can still ask how they ended.
+const KEPT_ENDED: usize = 20;
+/// How long a call that can do without the program waits for one that is busy with another call.
+const GLANCE: Duration = Duration::from_millis(250);
+const NO_TARGET: &str = "There is no target. Start one with launch, or attach to one.";
+
+pub(crate) fn tools() -> Vec<Arc<dyn AnyTool>> {
+    vec![
+        Arc::new(tools::Launch),
+        Arc::new(tools::Attach),
+        Arc::new(tools::ListTargets),
+        Arc::new(tools::Detach),
+        Arc::new(http::HttpRequest),
+    ]
+}
+
+#[derive(Default)]
+pub struct Targets(Mutex<Registry>);
+
+#[derive(Default)]
+struct Registry {
+    entries: Vec<Arc<Entry>>,
+    /// Ids are never used again, so a stale one cannot reach another program.
+    added: usize,
+}
+
+struct Entry {
+    id: String,
+    debuggee: Debuggee,
+    /// As last seen.
+    project: Mutex<Arc<Project>>,
+    /// The requests that a stop has held up.
+    requests: http::Unanswered,
+}
+
+impl Targets {
+    /// Ends the launched programs, and lets the attached ones run on.
+    pub async fn release_all(&self) {
+        let entries = std::mem::take(&mut self.registry().entries);
+        join_all(entries.iter().map(|entry| entry.debuggee.detach())).await;
+    }
+
+    fn add(&self, debuggee: Debuggee, project: Arc<Project>) -> Arc<Entry> {
+        let mut registry = self.registry();
+        let ended = registry.entries.iter().filter(|entry| entry.debuggee.has_ended()).count();
+        let oldest = registry.entries.iter().position(|entry| entry.debuggee.has_ended());
+        if let Some(oldest) = oldest.filter(|_| ended > KEPT_ENDED) {
+            registry.entries.remove(oldest);
+        }
+        registry.added += 1;
+        let (id, project) = (format!("t{}", registry.added), Mutex::new(project));
+        let entry = Arc::new(Entry { id, debuggee, project, requests: Default::default() });
+        registry.entries.push(entry.clone());
+        entry
+    }
+
+    fn remove(&self, id: &str) {
+        self.registry().entries.retain(|entry| entry.id != id);
+    }
+
+    fn get(&self, id: &str) -> Result<Arc<Entry>, ToolError> {
+        let entries = self.all();
+        let found = entries.iter().find(|entry| entry.id == id || entry.id[1..] == *id).cloned();
+        found.ok_or_else(|| match &entries[..] {
+            [] => ToolError::new(format!("{id} is unknown. {NO_TARGET}")),
+            _ => ToolError::new(format!("There is no target {id}. There are: {}.", list(&entries))),
+        })
+    }
+
+    /// The context's own target, or the only live one, or else the latest to be started.
+    fn current(&self, context: &ToolContext) -> Result<Arc<Entry>, ToolError> {
+        if let Some(own) = context.target_id.as_ref().and_then(|id| self.get(id).ok()) {
+            return Ok(own);
+        }
+        match &self.live()[..] {
+            [] => self.all().pop().ok_or_else(|| ToolError::new(NO_TARGET)),
+            [only] => Ok(only.clone()),
+            several => Err(ToolError::new(format!(
+                "There are several targets: {}. Name one in `target` (`target_id` for get_source).",
+                list(several)
+            ))),
+        }
+    }
+
+    fn all(&self) -> Vec<Arc<Entry>> {
+        self.registry().entries.clone()
+    }
+
+    fn live(&self) -> Vec<Arc<Entry>> {
+        self.all().into_iter().filter(|entry| !entry.debuggee.has_ended()).collect()
+    }
+
+    fn registry(&self) -> MutexGuard<'_, Registry> {
+        self.0.lock().expect("not poisoned")
+    }
+}
+
+impl Entry {
+    fn project(&self) -> Arc<Project> {
+        self.project.lock().expect("not poisoned").clone()
+    }
+
+    /// Asks the program where it is. Calls to it wait their turn, and so does this.
+    async fn refresh(&self, context: &ToolContext) -> Result<(), TargetError> {
+        let project = Project::new(self.debuggee.target().request(GetSurroundings {}).await?);
+        let is_rails = project.surroundings.rails.is_some();
+        let earlier =
+            std::mem::replace(&mut *self.project.lock().expect("not poisoned"), project.into());
+        if earlier.surroundings.rails.is_some() != is_rails {
+            context.services.toolbox.announce_change();
+        }
+        Ok(())
+    }
+
+    /// Like [`Entry::refresh`], but false if the program does not answer at once.
+    async fn glance(&self, context: &ToolContext) -> bool {
+        matches!(tokio::time::timeout(GLANCE, self.refresh(context)).await, Ok(Ok(())))
+    }
+}
+
+fn list(entries: &[Arc<Entry>]) -> String {
+    let names = entries.iter().map(|entry| format!("{} ({})", entry.id, entry.debuggee.name()));
+    names.collect::<Vec<_>>().join(", ")
+}
