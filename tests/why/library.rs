@@ -20,7 +20,8 @@ async fn the_report_is_ready_while_the_failed_process_lives() {
     let program = "Girb::Recorder.after_failure { |error| File.write('pid', $$); sleep }\nlimit = 2 + 3\nbad = nil\nbad.clamp(limit)";
     let project = project_with(Ruby::newest(), program);
     let mut run = Run::start(options(&project)).expect("it starts");
-    let recorded = run.failure().await.expect("it runs").expect("it fails before it ends");
+    girb_testkit::wait_until("it fails", || project.root().join("pid").exists());
+    let recorded = run.so_far().await;
     assert_eq!((recorded.report.status, recorded.report.exit_code), (Status::Failed, None));
     assert_eq!(recorded.report.failures[0].origin.as_ref().map(|it| it.location.line), Some(3));
 

@@ -26,7 +26,7 @@ pub struct Options {
     pub environment: Vec<(OsString, OsString)>,
     /// Libraries to record as well, or `all`.
     pub into: Vec<String>,
-    /// Counts until the command ends, or until [`Run::failure`] gives a report.
+    /// Counts until the command ends, or until [`Run::so_far`] gives a report.
     pub timeout: Option<Duration>,
     pub output: Output,
     /// More of girb's features for every Ruby to load, after the recorder.
@@ -37,6 +37,8 @@ pub struct Options {
 pub enum Output {
     /// The command has girb's terminal, and the report holds none of its output.
     Stream,
+    /// The same, except that the report also holds what goes to a pipe or a file.
+    StreamAndCapture,
     /// The report holds the output, and the command reads girb's standard input.
     CaptureWithInput,
     /// The command shares nothing with girb's terminal.

@@ -15,7 +15,7 @@ use nix::unistd::Pid;
 use tokio::process::{Child, Command};
 use tokio::time::{Instant, sleep_until, timeout_at};
 
-use crate::output::Capture;
+use crate::output::{self, Capture};
 use crate::selection::Selection;
 use crate::server::{Notice, Recording, Server};
 use crate::{Error, Options, Output, Recorded};
@@ -52,7 +52,8 @@ impl Run {
         let server = Server::start(recording.clone())?;
 
         let mut command = recorded_command(&words, &options, server.folder())?;
-        let mut child = command.current_dir(directory).spawn().map_err(|error| Error::Start {
+        let (stdout, stderr) = output::connect(&mut command, options.output)?;
+        let child = command.current_dir(directory).spawn().map_err(|error| Error::Start {
             command: words[0].to_string_lossy().into_owned(),
             reason: match error.kind() {
                 io::ErrorKind::NotFound => "there is no such command".to_owned(),
@@ -63,8 +64,8 @@ impl Run {
         Ok(Run {
             pid: Pid::from_raw(child.id().ok_or_else(|| io::Error::other("it has no pid"))? as i32),
             has_own_group: options.output == Output::Capture,
-            stdout: Capture::of(child.stdout.take()),
-            stderr: Capture::of(child.stderr.take()),
+            stdout,
+            stderr,
             deadline: options.timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
             has_timed_out: false,
             status: None,
@@ -81,20 +82,18 @@ impl Run {
         }
     }
 
-    /// Waits until a Ruby process that failed has handed everything over. It then runs the blocks
-    /// given to `Girb::Recorder.after_failure`, and lives as long as they do. The timeout no longer
-    /// applies. Gives nothing if the command ends or times out first. Can be cancelled and repeated.
-    pub async fn failure(&mut self) -> Result<Option<Recorded>, Error> {
-        if self.advance(true).await? {
-            self.deadline = None;
-            return Ok(Some(self.recorded(Status::Failed)));
-        }
-        Ok(None)
+    /// The report of a command that has failed, and that a block given to
+    /// `Girb::Recorder.after_failure` keeps from ending. The timeout no longer applies.
+    pub async fn so_far(&mut self) -> Recorded {
+        self.deadline = None;
+        // What it has printed is read first.
+        tokio::task::yield_now().await;
+        self.recorded(Status::Failed)
     }
 
     /// Waits for the command to end. Can be cancelled and repeated.
     pub async fn finish(&mut self) -> Result<Recorded, Error> {
-        self.advance(false).await?;
+        self.advance().await?;
         self.server.drain().await;
         tokio::join!(self.stdout.finish(), self.stderr.finish());
         let status = match self.status {
@@ -111,22 +110,16 @@ impl Run {
         Ok(recorded)
     }
 
-    /// Says whether it stopped at a failure, as opposed to the command's end.
-    async fn advance(&mut self, stops_at_failure: bool) -> io::Result<bool> {
+    async fn advance(&mut self) -> io::Result<()> {
         while self.status.is_none() {
             let deadline = self.deadline.unwrap_or_else(Instant::now);
             tokio::select! {
                 biased;
-                Some(notice) = self.server.notices.recv() => {
-                    if stops_at_failure && matches!(notice, Notice::Failed) {
-                        return Ok(true);
-                    }
-                }
                 status = self.child.wait() => self.status = Some(status?),
                 () = sleep_until(deadline), if self.deadline.is_some() => self.time_out().await,
             }
         }
-        Ok(false)
+        Ok(())
     }
 
     async fn time_out(&mut self) {
@@ -150,7 +143,6 @@ impl Run {
                     waiting.retain(|&it| it != pid)
                 }
                 Ok(Some(Notice::Stacks(_))) => others = others.saturating_sub(1),
-                Ok(Some(Notice::Failed)) => {}
                 Ok(None) | Err(_) => break,
             }
         }
@@ -205,9 +197,6 @@ fn recorded_command(words: &[OsString], options: &Options, folder: &Path) -> io:
     // Spring would run the code in a server that started earlier.
     command.env("GIRB_RECORDER", folder).env("DISABLE_SPRING", "1");
     let mut command = Command::from(command);
-    if options.output != Output::Stream {
-        command.stdout(Stdio::piped()).stderr(Stdio::piped());
-    }
     if options.output == Output::Capture {
         command.stdin(Stdio::null()).process_group(0);
     }

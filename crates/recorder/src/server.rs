@@ -25,8 +25,6 @@ const STOP: &str = "stop";
 const STACK_SIZE: usize = 32 << 20;
 
 pub enum Notice {
-    /// A process that failed has handed everything over, and is about to end.
-    Failed,
     /// A process has answered the signal that its time is up.
     Stacks(i32),
 }
@@ -223,7 +221,7 @@ impl State {
                 self.analysis += started.elapsed();
                 let _ = notify.send(Notice::Stacks(pid));
             }
-            "ended" if self.investigation.end(&process) => drop(notify.send(Notice::Failed)),
+            "ended" => _ = self.investigation.end(&process),
             _ => {}
         }
         None

@@ -6,6 +6,7 @@ pub mod embedded;
 pub mod files;
 pub mod host;
 pub mod placement;
+pub mod postmortem;
 pub mod project;
 mod target;
 

@@ -14,6 +14,8 @@ module Girb
     # How many returns to wait through for the project's frame, in case a library rescued the exception.
     MAX_RETURNS = 500
     MAX_LOCALS = 100
+    # IRB's `_` is reported as the last value, numbered parameters cannot be read, and the rest are the recorder's.
+    HIDDEN_LOCALS = /\A(_\d?\z|__girb)/
 
     # `locals` are the values as they were, since an `ensure` may change the binding. Without them the
     # binding is read, and without a `location` it is asked for its own.
@@ -24,7 +26,8 @@ module Girb
     @console_paths = ["#{__dir__}/", "#{__dir__}.rb"]
 
     class << self
-      attr_reader :last_failure, :console_paths
+      attr_accessor :last_failure
+      attr_reader :console_paths
 
       def watch(&evaluation)
         raises = new
@@ -122,7 +125,7 @@ module Girb
     end
 
     def frame_of(binding)
-      names = binding.local_variables.grep_v(/\A_\d?\z/).first(MAX_LOCALS)
+      names = binding.local_variables.grep_v(HIDDEN_LOCALS).first(MAX_LOCALS)
       Frame.new(binding, names.to_h { [_1, binding.local_variable_get(_1)] })
     end
 

@@ -28,6 +28,11 @@ module Girb
         Endings.install(timeout: !timeout.empty?)
       end
 
+      # The block gets the exception of each failure, as it happens.
+      def on_failure(&observer)
+        Endings.observers << observer
+      end
+
       # The block runs as a failed process ends, once the core has its recording. It gets the
       # uncaught exception, or that of the first test that failed.
       def after_failure(&hook)

@@ -1,13 +1,25 @@
 //! `girb why`: runs a command once and explains its failure.
 
+mod inquiry;
+mod meter;
 mod printing;
 mod running;
 
 use std::ffi::OsString;
+use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use girb_recorder::{Options, Output, Status};
+use girb_protocol::console::Stream;
+use girb_recorder::{Options, Output, Report, Run, Status};
+use girb_target::postmortem;
+use serde_json::{Value, json};
+
+use self::inquiry::Inquiry;
+use self::running::Signals;
+
+/// How long a command may take to end, once its process is no longer held.
+const ENDING_PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,12 +28,20 @@ pub struct Args {
     json: bool,
 
     /// Report only what was recorded, even if a model is configured
-    #[arg(long, conflicts_with = "ask")]
+    #[arg(long, conflicts_with_all = ["ask", "fix"])]
     no_model: bool,
 
     /// A question for the model about the failure
     #[arg(long, value_name = "TEXT")]
     ask: Option<String>,
+
+    /// Have the model find an edit that makes the command pass on a copy, and offer to apply it
+    #[arg(long)]
+    fix: bool,
+
+    /// Keep the recording from the model, for `bin/eval` to measure what it adds
+    #[arg(long, hide = true)]
+    without_evidence: bool,
 
     /// Follow values into this library too, or into `all` (repeatable)
     #[arg(long, value_name = "NAME")]
@@ -42,14 +62,81 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let status = runtime.block_on(explain(&args))?;
+    Ok(if status == Status::Passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+async fn explain(args: &Args) -> anyhow::Result<Status> {
     let options = Options {
-        into: args.into,
+        into: args.into.clone(),
         timeout: args.timeout,
         output: if args.json { Output::CaptureWithInput } else { Output::Stream },
-        ..Options::new(args.command, std::env::current_dir()?)
+        ..Options::new(&args.command, std::env::current_dir()?)
     };
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let report = runtime.block_on(running::to_the_end(options))?.report;
-    if args.json { printing::json(&report) } else { printing::text(&report) }?;
-    Ok(if report.status == Status::Passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let mut absence = None;
+    if !args.no_model {
+        match Inquiry::prepare(if args.json { Stream::Stderr } else { Stream::Stdout }).await {
+            Ok(inquiry) => return with_model(args, options, inquiry).await,
+            Err(reason) => absence = Some(reason),
+        }
+    }
+    let mut signals = Signals::listen()?;
+    let mut run = Run::start(options)?;
+    let ended = running::to_the_end(&mut run, &mut signals, std::future::pending()).await?;
+    let report = ended.expect("nothing comes sooner").report;
+    if args.json { print_json(&report, None) } else { printing::text(&report) }?;
+    if let Some(absence) = absence.filter(|_| report.status != Status::Passed) {
+        writeln!(io::stderr(), "{}", absence.hint()).ok();
+    }
+    Ok(report.status)
+}
+
+async fn with_model(args: &Args, options: Options, mut inquiry: Inquiry) -> anyhow::Result<Status> {
+    let mut signals = Signals::listen()?;
+    let mut run = Run::start(Options {
+        preload: vec![postmortem::FEATURE.to_owned()],
+        environment: vec![inquiry.postmortem.variable()],
+        output: if args.json { options.output } else { Output::StreamAndCapture },
+        ..options.clone()
+    })?;
+    let held = inquiry.postmortem.holds_command();
+    let (recorded, is_held) = match running::to_the_end(&mut run, &mut signals, held).await? {
+        Some(recorded) => (recorded, false),
+        None => (run.so_far().await, true),
+    };
+    if !args.json {
+        printing::text(&recorded.report)?;
+    }
+    let (mut answer, mut fix) = (None, None);
+    // Whoever has stopped the command does not want to wait for a model.
+    if recorded.report.status != Status::Passed && signals.last.is_none() {
+        inquiry.begin(&options, &recorded, !args.without_evidence);
+        if args.fix {
+            (answer, fix) = inquiry.fix(&options, args.ask.as_deref(), &mut signals).await;
+        } else {
+            answer = inquiry.explain(args.ask.as_deref(), &mut signals).await;
+            if answer.is_some() && !args.json {
+                inquiry.take_questions(&mut signals).await;
+            }
+        }
+    }
+    inquiry.postmortem.release().await;
+    let mut report = Report { answer, fix, ..recorded.report };
+    if is_held && let Ok(Ok(ended)) = tokio::time::timeout(ENDING_PATIENCE, run.finish()).await {
+        let Report { exit_code, signal, stdout, stderr, .. } = ended.report;
+        report = Report { exit_code, signal, stdout, stderr, ..report };
+    }
+    if args.json {
+        print_json(&report, inquiry.meter.usage())?;
+    }
+    Ok(report.status)
+}
+
+fn print_json(report: &Report, usage: Option<Value>) -> io::Result<()> {
+    let mut report = json!(report);
+    if let Some(usage) = usage {
+        report["usage"] = usage;
+    }
+    printing::json(&report)
 }

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 
 use girb_recorder::{Report, Status, Style};
 
-pub fn json(report: &Report) -> io::Result<()> {
+pub fn json(report: &serde_json::Value) -> io::Result<()> {
     write(io::stdout(), &format!("{}\n", serde_json::to_string_pretty(report)?))
 }
 

@@ -1,5 +1,7 @@
 //! The `debug` tool, verified fixes, and `girb why` with a model.
 
+mod explaining;
+mod fixing;
 mod opinions;
 mod steps;
 mod verifying;

@@ -26,9 +26,10 @@ pub struct ProgramState {
 
 impl ProgramState {
     pub async fn gather(context: &ToolContext) -> Result<ProgramState, TargetError> {
-        let Some(target) = &context.target else { return Ok(ProgramState::default()) };
-        let snapshot = target.request(TakeSnapshot {}).await?;
-        let sections = sections_of(&snapshot, context).await;
+        let mut sections = context.services.runs.evidence();
+        if let Some(target) = &context.target {
+            sections.extend(sections_of(&target.request(TakeSnapshot {}).await?, context).await);
+        }
         let gate = context.gate();
         Ok(ProgramState { sections: sections.into_iter().map(|it| it.redacted(gate)).collect() })
     }

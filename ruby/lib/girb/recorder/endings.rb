@@ -11,10 +11,11 @@ module Girb
       BACKTRACE_LINES = 400
 
       @hooks = []
+      @observers = []
       @first_failures = {}
 
       class << self
-        attr_reader :hooks
+        attr_reader :hooks, :observers
 
         def install(timeout:)
           # Registered before any of the program's own, so it runs after them.
@@ -25,6 +26,7 @@ module Girb
 
         def failed(error, test = nil)
           @first_failures[Channel.process] ||= error
+          observers.each { |observer| observer.call(error) }
           errors = [error]
           errors << errors.last.cause while errors.last.cause && errors.size < CAUSES
           subjects = errors.flat_map { |each| subjects_of(each) }

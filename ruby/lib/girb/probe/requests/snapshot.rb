@@ -29,9 +29,8 @@ module Girb
           values.transform_values { Reflection.ancestor_names(_1) }
         end
 
-        # IRB's `_` is reported as the last value, and numbered parameters cannot be read.
         def locals_of(binding)
-          binding.local_variables.grep_v(/\A_\d?\z/).to_h { [_1, binding.local_variable_get(_1)] }
+          binding.local_variables.grep_v(Raises::HIDDEN_LOCALS).to_h { [_1, binding.local_variable_get(_1)] }
         end
       end
 

@@ -1,0 +1,104 @@
+# frozen_string_literal: true
+
+require_relative "recorder"
+require_relative "postmortem/frames"
+require_relative "postmortem/line"
+
+module Girb
+  # Keeps a process that failed under `girb why` open for questions, in the frame that raised.
+  #
+  # The command's own process waits as it is about to end. Any other has a parent that waits for it,
+  # so it ends as usual and leaves a fork in its place.
+  module Postmortem
+    THREAD_SECONDS = 1
+
+    class << self
+      def install(folder, core_pid)
+        @folder = folder
+        @core_pid = core_pid
+        frames = Frames.new
+        frames.start
+        Recorder.on_failure { |error| frames.pin(error) }
+        Recorder.after_failure { |error| stay(frames, error, $!) unless SignalException === error }
+      end
+
+      private
+
+      # `ending` is the exception that the process is ending with, if any.
+      def stay(frames, error, ending)
+        Raises.last_failure = frames.stop
+        if Process.ppid != @core_pid
+          leave_fork
+        elsif failing?(ending) && !(SystemExit === error && Line.taken?(@folder, "fork"))
+          wait_in_place(ending)
+        end
+      end
+
+      def failing?(ending)
+        SystemExit === ending ? !ending.success? : !ending.nil?
+      end
+
+      def wait_in_place(ending)
+        line = Line.take(@folder, "own") or return
+        end_other_threads
+        # Ruby would print this last of all, after girb's report.
+        $stderr.write(ending.full_message) unless SystemExit === ending
+        [STDOUT, STDERR].reject(&:closed?).each(&:flush)
+        disconnect([0, 1, 2])
+        $stderr = STDERR
+        line.announce(Process.pid)
+        line.serve
+      end
+
+      # Ruby is about to do the same, and their work must not go on meanwhile.
+      def end_other_threads
+        (Thread.list - [Thread.current]).each(&:kill).each do |thread|
+          thread.join(THREAD_SECONDS)
+        rescue Exception
+          next
+        end
+      end
+
+      # It forks twice, so that nothing that waits for this process's children waits for that one.
+      def leave_fork
+        line = Line.take(@folder, "fork") or return
+        Process.wait(quiet_fork { line.announce(quiet_fork { stand_in(line) }) })
+      ensure
+        line&.close
+      end
+
+      def quiet_fork
+        Recorder.quietly do
+          Process.fork do
+            yield
+          ensure
+            Line.end_process
+          end
+        end
+      end
+
+      # A pipe, a port or a lock that the fork kept open could hold up the rest of the command.
+      def stand_in(line)
+        Process.setsid
+        disconnect(Dir.children("/dev/fd").map(&:to_i) - line.descriptors)
+        line.serve
+      end
+
+      def disconnect(descriptors)
+        File.open(File::NULL, "r+") do |nothing|
+          descriptors.each do |descriptor|
+            IO.for_fd(descriptor, autoclose: false).reopen(nothing)
+          rescue ArgumentError, SystemCallError
+            # It is Ruby's own, or no longer open.
+            next
+          end
+        end
+      end
+    end
+
+    if ENV.key?("GIRB_POSTMORTEM")
+      core_pid, folder = ENV.fetch("GIRB_POSTMORTEM").split(":", 2)
+      install(folder, core_pid.to_i)
+    end
+  end
+end

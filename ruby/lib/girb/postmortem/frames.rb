@@ -1,0 +1,55 @@
+# frozen_string_literal: true
+
+require_relative "../raises"
+
+module Girb
+  module Postmortem
+    # Keeps the frames of the latest exceptions of a whole run, on every thread.
+    class Frames < Raises
+      # Raise-heavy code is slowed by about this share at most: past it, raises go unseen for a while.
+      TIME_SHARE = 0.1
+      SPARE_SECONDS = 0.2
+      # Taken now, because tests replace it with a stub.
+      CLOCK = Process.method(:clock_gettime)
+
+      def start
+        @paid_until = now - (SPARE_SECONDS / TIME_SHARE)
+        @trace = TracePoint.new(:raise) { |event| raised(event) }
+        @trace.enable
+      end
+
+      # The first failure of each process is kept, whatever is raised after it.
+      def pin(error)
+        return if @pinned_in == Process.pid
+
+        @pinned_in = Process.pid
+        frames = {}.compare_by_identity
+        Raises.causes_of(error).each { |each| frames[each] = frames_of(each) }
+        @failure = Failure.new(error, frames, 0)
+      end
+
+      # Returns the failure that was pinned.
+      def stop
+        @trace.disable
+        @unwinding&.disable
+        @failure
+      end
+
+      private
+
+      def raised(event)
+        started = now
+        return if started < @paid_until
+
+        look_closer(event.raised_exception, event.binding, event.path)
+        @closer.shift if @closer.size > RING_SIZE
+        @paid_until = [@paid_until, started - (SPARE_SECONDS / TIME_SHARE)].max + ((now - started) / TIME_SHARE)
+      rescue StandardError
+        # The program must go on with its own exception.
+        nil
+      end
+
+      def now = CLOCK.call(Process::CLOCK_MONOTONIC)
+    end
+  end
+end

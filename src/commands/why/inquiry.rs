@@ -1,0 +1,192 @@
+//! The model's part: explaining the failure, fixing it, and answering follow-up questions.
+
+use std::sync::Arc;
+
+use girb_agent::guard::Action;
+use girb_agent::{Assistant, Event, Frontend, Services, edits};
+use girb_model::{ErrorKind, ModelError};
+use girb_protocol::console::Stream;
+use girb_recorder::{Options, Recorded};
+use girb_safety::{Risk, RiskKind};
+use girb_target::files::LocalFiles;
+use girb_target::host;
+use girb_target::postmortem::Postmortem;
+use nix::sys::signal::Signal;
+use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
+
+use super::meter::Meter;
+use super::running::Signals;
+use crate::screen::{Presenter, Silent, Stdio, Surface};
+
+const EXPLAIN: &str = include_str!("prompts/explain_failure.md");
+const FIX: &str = include_str!("prompts/fix_failure.md");
+const PROMPT: &str = "qq> ";
+
+pub struct Inquiry {
+    pub postmortem: Postmortem,
+    pub meter: Meter,
+    services: Arc<Services>,
+    assistant: Assistant,
+    stdio: Arc<Stdio>,
+}
+
+/// Why there is no inquiry.
+pub enum Absence {
+    NotConfigured,
+    Broken(String),
+}
+
+impl Inquiry {
+    /// Reads the settings, and sends nothing to a model.
+    pub async fn prepare(output: Stream) -> Result<Inquiry, Absence> {
+        let prepared = async {
+            let host = host::start_if_needed(&std::env::current_dir()?)?;
+            // Services of its own, so that the first question still says which model was picked.
+            let trial = Services::new(host.clone());
+            let context = trial.open(None, Arc::new(Silent), CancellationToken::new()).await?;
+            context.connect(None).await?;
+            let services = Services::new(host);
+            anyhow::Ok(Inquiry {
+                postmortem: Postmortem::open()?,
+                meter: Meter::default(),
+                assistant: Assistant::new(services.clone()),
+                services,
+                stdio: Stdio::new(output),
+            })
+        };
+        prepared.await.map_err(|error| match error.downcast_ref::<ModelError>() {
+            Some(error) if error.kind == ErrorKind::NotConfigured => Absence::NotConfigured,
+            _ => Absence::Broken(error.to_string()),
+        })
+    }
+
+    pub fn begin(&self, options: &Options, recorded: &Recorded, shows_evidence: bool) {
+        self.services.runs.start_from(options, recorded, shows_evidence);
+        self.stdio.write("\n", Stream::Stdout);
+    }
+
+    pub async fn explain(
+        &mut self,
+        question: Option<&str>,
+        signals: &mut Signals,
+    ) -> Option<String> {
+        self.ask(question.unwrap_or(EXPLAIN), signals).await
+    }
+
+    /// Gives the answer, and the `fix` of the report.
+    pub async fn fix(
+        &mut self,
+        options: &Options,
+        wish: Option<&str>,
+        signals: &mut Signals,
+    ) -> (Option<String>, Option<Value>) {
+        self.services.runs.aim_at(options.clone());
+        let answer = self.ask(&format!("{FIX}{}", wish.unwrap_or_default()), signals).await;
+        let presenter = self.presenter();
+        let Some(fix) = self.services.runs.take_fix() else {
+            presenter.emit(Event::Warning("no fix was tried, and nothing was changed".to_owned()));
+            return (answer, None);
+        };
+        presenter.emit(Event::Diff(fix.diff()));
+        let title = match fix.is_verified() {
+            true => {
+                "Verified: on a copy of the project, the command fails without this and passes with it."
+            }
+            false => "Not verified, so nothing was changed.",
+        };
+        presenter.emit(Event::Report { title: title.to_owned(), body: fix.notes().join("\n") });
+        let mut applied = false;
+        if fix.is_verified() && signals.last.is_none() {
+            let outcome = tokio::select! {
+                outcome = self.apply(&fix.changes, &presenter) => outcome,
+                _ = signals.next() => Err("it was interrupted".to_owned()),
+            };
+            applied = outcome.is_ok();
+            let title =
+                outcome.map_or_else(|why| format!("Not applied: {why}."), |()| "Applied.".into());
+            presenter.emit(Event::Report { title, body: String::new() });
+        }
+        let (diff, verified, notes) = (fix.diff(), fix.is_verified(), fix.notes());
+        (
+            answer,
+            Some(json!({"diff": diff, "verified": verified, "applied": applied, "notes": notes})),
+        )
+    }
+
+    pub async fn take_questions(&mut self, signals: &mut Signals) {
+        if !self.stdio.terminal().interactive {
+            return;
+        }
+        self.presenter().emit(Event::Notice("Ask more, or press Enter to finish.".to_owned()));
+        while signals.last.is_none_or(|signal| signal == Signal::SIGINT) {
+            self.stdio.write(PROMPT, Stream::Stdout);
+            let line = tokio::select! {
+                line = self.stdio.read_line() => line,
+                _ = signals.next() => None,
+            };
+            let Some(line) = line else { return self.stdio.write("\n", Stream::Stdout) };
+            match line.trim() {
+                "" | "exit" | "quit" => return,
+                line => self.ask(line.strip_prefix("qq ").unwrap_or(line), signals).await,
+            };
+        }
+    }
+
+    async fn ask(&mut self, question: &str, signals: &mut Signals) -> Option<String> {
+        let (presenter, cancel) = (self.presenter(), CancellationToken::new());
+        let (target, frontend) =
+            (self.postmortem.target().await, self.meter.around(presenter.clone()));
+        let mut turn = Box::pin(self.assistant.ask(question, target, frontend, cancel.clone()));
+        let answer = loop {
+            tokio::select! {
+                answer = &mut turn => break answer,
+                _ = signals.next() => {
+                    // It may be waiting for a process that is stuck.
+                    if cancel.is_cancelled() {
+                        break None;
+                    }
+                    cancel.cancel();
+                    self.postmortem.interrupt();
+                }
+            }
+        };
+        presenter.finish();
+        answer
+    }
+
+    async fn apply(
+        &self,
+        changes: &[edits::Change],
+        presenter: &Arc<Presenter>,
+    ) -> Result<(), String> {
+        let opened = self.services.open(None, Arc::new(Silent), CancellationToken::new()).await;
+        let guard = opened.map_err(|error| error.to_string())?.guard;
+        if guard.may_ask() && !self.stdio.terminal().interactive {
+            return Err("there is no terminal to confirm at (GIRB_CONFIRM=never needs none)".into());
+        }
+        let files: Vec<&str> = changes.iter().map(|change| &*change.name).collect();
+        let text = files.join(", ");
+        let risks = vec![Risk { kind: RiskKind::FileWrite, evidence: text.clone() }];
+        let allowed = guard.check("The fix", Action { text, risks }, &**presenter).await;
+        allowed.map_err(|_| "you declined")?;
+        edits::apply(changes, &LocalFiles).await.map_err(|error| error.to_string())
+    }
+
+    fn presenter(&self) -> Arc<Presenter> {
+        Presenter::new(self.stdio.clone(), self.stdio.terminal())
+    }
+}
+
+impl Absence {
+    pub fn hint(&self) -> String {
+        match self {
+            Absence::NotConfigured => "With a model, girb goes on to explain and fix this: set \
+                GIRB_MODEL, or a key such as ANTHROPIC_API_KEY."
+                .to_owned(),
+            Absence::Broken(problem) => {
+                format!("girb: no model was asked: {}", girb_terminal::one_line(problem, 1000))
+            }
+        }
+    }
+}
