@@ -14,6 +14,15 @@ pub struct Application {
     pub version: String,
     pub environment: String,
     pub booted: bool,
+    pub puma: Option<PumaProcess>,
+}
+
+/// One process of a Puma that runs several.
+#[derive(Debug, Clone, Deserialize)]
+pub struct PumaProcess {
+    pub pid: u32,
+    /// `None` for the master.
+    pub worker: Option<u32>,
 }
 
 /// What the application is in the middle of.

@@ -128,3 +128,30 @@ fn the_gem_loads_from_the_gemfile_and_reads_girbrc_at_the_root() {
     assert_contains!(console.message_for("qq hello"), "## Rails");
     assert_contains!(console.last_request().system(), "Shop rules.");
 }
+
+/// As Spring does it: boot once, and give each child the environment of its own command.
+const PRELOADER: &str = r#"current = ENV.to_h
+ENV["GIRB_MODEL"] = "compatible/stale"
+require_relative "config/environment"
+require "irb"
+Process.wait(fork do
+  ENV.replace(current)
+  Rails.application.load_console
+  IRB.start
+end)
+"#;
+
+#[test]
+fn a_preloaded_child_reads_its_own_settings() {
+    let scenario = application()
+        .with_file("preloader.rb", PRELOADER)
+        .with_file(".girbrc", "Girb.configure { _1.custom_prompt = \"Read in #{Process.pid}.\" }");
+    let mut console = scenario.open(&["exec", "ruby", "preloader.rb"]);
+    let child = value_of(&mut console, "Process.pid");
+    console.message_for("qq hello");
+    let request = console.last_request();
+    assert_contains!(request.system(), format!("Read in {child}."));
+    assert_lacks!(request.body["model"], "stale");
+    assert_eq!(girb_testkit::cores_of(child.parse().unwrap()).len(), 1);
+    assert!(console.cores().is_empty());
+}

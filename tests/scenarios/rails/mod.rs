@@ -2,6 +2,7 @@
 
 mod console;
 mod guarding;
+mod requests;
 mod tools;
 mod why;
 

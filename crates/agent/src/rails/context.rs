@@ -3,7 +3,7 @@
 use girb_protocol::rails::{Callback, FailedSave, HttpRequest, Job, QueryLog, Work};
 use girb_target::project::Project;
 
-use super::sql;
+use super::{puma, sql};
 use crate::context::Section;
 use crate::context::frame::place;
 use crate::tools::count;
@@ -14,7 +14,8 @@ pub fn sections(work: Option<&Work>, project: &Project) -> Vec<Section> {
     let Some(application) = &project.surroundings.rails else { return Vec::new() };
     let state = if application.booted { "" } else { ", which has not finished booting" };
     let about = format!("{} in {}{state}", application.version, application.environment);
-    let mut sections = vec![Section::text("Rails", about)];
+    let about: Vec<String> = [about].into_iter().chain(puma::coverage(project)).collect();
+    let mut sections = vec![Section::text("Rails", about.join("\n"))];
     let Some(work) = work else { return sections };
     sections.extend(work.request.as_ref().map(|it| Section::text("Request", request(it))));
     sections.extend(work.job.as_ref().map(|it| Section::text("Job", job(it))));

@@ -2,6 +2,7 @@
 
 pub mod context;
 pub mod effects;
+pub mod puma;
 mod sql;
 pub mod supervisor;
 pub mod tools;

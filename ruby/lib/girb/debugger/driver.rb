@@ -59,6 +59,8 @@ module Girb
 
       # Takes girb out of a program that may go on running.
       def finish
+        @waiting.interruption = nil
+        @waiting.perform { Probe::OnRails::Run.resume(Probe::OnRails::Run::ABANDON) } if Probe::OnRails::Run.held?
         @course.withdraw
         @waiting.finish
       end

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../debugger"
+require_relative "no_terminal"
 
 module Girb
   module Debugger

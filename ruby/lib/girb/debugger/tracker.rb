@@ -13,6 +13,7 @@ module Girb
         @sources = [*params[:expressions], *@condition].each { check(_1) }
         @samples = Samples.new(params[:expressions])
         @notes = notes
+        @on_rails = !Probe::OnRails.application.nil?
         @hooks = []
         @depth = 0
       end
@@ -124,7 +125,7 @@ module Girb
 
       # Returns whether to stop.
       def sample(sampler, binding)
-        row = sampler.call(binding)
+        row = @on_rails ? Probe::OnRails.read_only { sampler.call(binding) } : sampler.call(binding)
         verdict = row.pop if @condition
         @samples.add(row)
         return false unless verdict

@@ -11,6 +11,7 @@ use super::command::{self, Command};
 use super::report::{self, add_notes, present};
 use crate::ToolContext;
 use crate::guard::Action;
+use crate::rails::puma;
 use crate::tools::{Effect, Offer, Tool, ToolError, ruby};
 
 /// How the debugger starts a line that says a command did nothing.
@@ -125,6 +126,9 @@ async fn run_one(
     let said_nothing = progress.output.is_empty();
     let mut result = present(progress, context).await;
     add_notes(&mut result, note);
+    if matches!(command.name, "break" | "catch") {
+        add_notes(&mut result, puma::coverage(&context.project));
+    }
     // The new stop says it all.
     if let ("up" | "down" | "frame", Some(fields)) = (command.name, result.as_object_mut()) {
         fields.shift_remove("output");

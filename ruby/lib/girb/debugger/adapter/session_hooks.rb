@@ -15,7 +15,10 @@ module Girb
           takeover = Adapter.claim_takeover
           return Control.hold(@tc, &takeover) if takeover
 
-          Adapter.prompt&.prepare unless remote?
+          return super if remote? || !Adapter.prompt
+          return process_command("open") if NoTerminal.wait_for_attach?
+
+          Adapter.prompt.prepare
           super
         end
 

@@ -81,6 +81,11 @@ module Girb
           end
         end
 
+        # Evaluates for `display`, and for the `pre:` and `do:` of a breakpoint.
+        def frame_eval(...)
+          Adapter.control ? Probe::OnRails.read_only { super } : super
+        end
+
         # The one command that carries any object to the thread.
         def process_dap(arguments)
           return super unless Job === arguments.first

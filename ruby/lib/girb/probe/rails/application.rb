@@ -21,7 +21,8 @@ module Girb
 
           # A process that girb was injected into has had no Railtie.
           QueryLog.install(application) if application.initialized?
-          { version: ::Rails.version, environment: ::Rails.env.to_s, booted: application.initialized? }
+          { version: ::Rails.version, environment: ::Rails.env.to_s, booted: application.initialized?,
+            puma: puma_cluster }
         end
 
         def require_booted
@@ -35,7 +36,7 @@ module Girb
         # Answers a request about the application. That may load its code, so it is guarded like the model's.
         def reflect(params, &block)
           require_booted
-          Evaluation.guarded(params[:seconds], { allowed: [], otherwise: "stop" }, &block)
+          Evaluation.guarded(params[:seconds], Watch::READ_ONLY, &block)
         end
 
         # The constant at the end of `names`, unless it would have to be loaded.
@@ -47,10 +48,13 @@ module Girb
           end
         end
 
-        # Runs the block with every query, mail and job stopped. Rails may still read the schema.
-        def quietly(&block)
-          application ? QueryLog.aside { Watch.silent.during(&block) } : yield
+        # Stops every write, mail and job of the block, for code that runs where nobody can be asked.
+        def read_only(queries: true, &block)
+          application ? QueryLog.aside { Watch.new(Watch::READ_ONLY, queries: queries).during(&block) } : yield
         end
+
+        # Stops its queries too. Rails may still read the schema.
+        def quietly(&block) = read_only(queries: false, &block)
 
         # The block's value, had quietly and in bounded time.
         def look(&block)
@@ -65,6 +69,21 @@ module Girb
         def location(file_and_line)
           file, line = file_and_line
           { file: file, line: line } if file && line
+        end
+
+        private
+
+        # Nil unless Puma runs with workers. `worker` is nil in their master.
+        def puma_cluster
+          worker = $0.b[/\Apuma: cluster worker (\d+)/n, 1]&.to_i
+          { pid: Process.pid, worker: worker } if worker || puma_master?
+        end
+
+        def puma_master?
+          loaded(:Puma, :Launcher) && ::Puma.stats_hash.key?(:workers)
+        rescue StandardError
+          # It has not started yet.
+          false
         end
       end
     end

@@ -39,7 +39,7 @@ module Girb
         def initialize(seconds, permits, code)
           @deadline = Deadline.new(seconds, 0.5)
           @watch = Watch.new(permits) { |effect| Fiber.current == @fiber ? Fiber.yield(effect) : ELSEWHERE }
-          @work = -> { catch(@deadline) { @value = @watch.during(&code) } }
+          @work = -> { catch(@deadline) { @value = @watch.during { shielded(code) } } }
           @fiber = new_fiber if permits[:otherwise] == "ask"
           @output = +""
         end
@@ -56,6 +56,11 @@ module Girb
         end
 
         private
+
+        def shielded(code)
+          @watch.transactions.shield
+          code.call
+        end
 
         def step(answer) = @fiber ? @fiber.resume(answer) : @work.call
 

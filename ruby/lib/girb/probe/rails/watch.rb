@@ -8,18 +8,14 @@ module Girb
         # Threads and fibers that the code starts inherit this storage.
         KEY = :girb_watch
         MAX_WITHHELD = 10
+        READ_ONLY = { allowed: [], otherwise: "stop" }.freeze
 
         # Not a StandardError, so that the application's `rescue => e` lets it pass.
         class Blocked < Exception; end # rubocop:disable Lint/InheritException
 
-        class << self
-          def current
-            watch = Fiber[KEY]
-            watch unless watch&.ended?
-          end
-
-          # Stops queries too.
-          def silent = new({ allowed: [], otherwise: "stop" }, queries: false)
+        def self.current
+          watch = Fiber[KEY]
+          watch unless watch&.ended?
         end
 
         attr_reader :log, :transactions
@@ -41,7 +37,6 @@ module Girb
           Hooks.install
           @thread = Thread.current
           Fiber[KEY] = self
-          transactions.shield if @queries
           yield
         ensure
           finish
