@@ -130,7 +130,7 @@ module Girb
           header = [@sender, @sent, @dropped]
           @sender = Channel.process
           @sent += 1
-          @chunks.clear
+          @chunks.each(&:clear).clear
           @held = @dropped = 0
           Channel.ask(kind, *header, *ValueTable.new.encode(entries, subjects), *fields)
         end

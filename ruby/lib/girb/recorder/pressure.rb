@@ -6,7 +6,7 @@ module Girb
     # program's own growth, so a false alarm must cost only time.
     module Pressure
       BYTES = 64 * 1024 * 1024
-      OBJECTS = 700_000
+      OBJECTS = 500_000
       DESCRIPTORS = 64
       # Opening a file costs as much as recording a chunk.
       CHUNKS_PER_DESCRIPTOR_CHECK = 4
@@ -22,7 +22,7 @@ module Girb
           # Closing a chunk allocates too.
           quiet = allocated - @allocated < 4
           @allocated = allocated
-          !quiet && (grown? || short_of_descriptors?)
+          !quiet && (many_bytes? || many_objects? || short_of_descriptors?)
         end
 
         def collect
@@ -36,15 +36,22 @@ module Girb
 
         private
 
-        def grown?
+        def many_bytes?
           increase = STAT.call(:oldmalloc_increase_bytes)
           major_runs = STAT.call(:major_gc_count)
-          # A major collection resets Ruby's count of bytes, and makes its count of old objects exact.
-          collected = major_runs != @major_runs
-          @growth = [@growth + increase - (collected ? 0 : @increase), 0].max
+          # A major collection resets Ruby's count.
+          @growth = [@growth + increase - (major_runs == @major_runs ? @increase : 0), 0].max
           @increase = increase
           @major_runs = major_runs
-          @growth > BYTES || (collected && STAT.call(:old_objects) - @old_objects > OBJECTS)
+          @growth > BYTES
+        end
+
+        def many_objects?
+          return false if STAT.call(:old_objects) - @old_objects < OBJECTS
+
+          # The count includes garbage until a major collection.
+          COLLECT.call
+          STAT.call(:old_objects) - @old_objects > OBJECTS / 2
         end
 
         # Some programs leave it to the collector to close their files.

@@ -35,6 +35,9 @@ module Girb
         replace_values(entries, 0, recent)
         describe_waiting(OLDER_MEMBERS)
         [entries.pack("q<*"), subjects.pack("q<*"), @numbers.pack("q<*"), @texts.pack("a*" * @texts.size)]
+      ensure
+        # A stale pointer on the machine's stack would otherwise keep every value alive.
+        @references.clear
       end
 
       private
