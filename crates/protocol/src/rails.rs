@@ -9,7 +9,7 @@ use crate::evaluation::{Code, Evaluated};
 use crate::request;
 use crate::state::Location;
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize)]
 pub struct Application {
     pub version: String,
     pub environment: String,

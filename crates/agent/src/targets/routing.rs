@@ -63,8 +63,7 @@ pub fn prospects(context: &ToolContext) -> Vec<ToolContext> {
     let mut own = context.clone();
     // Some clients list the tools only once, before anything has been launched.
     if own.project.root.join("config/application.rb").exists() {
-        let unbooted =
-            Application { version: String::new(), environment: String::new(), booted: false };
+        let unbooted = Application::default();
         Arc::make_mut(&mut own.project).surroundings.rails = Some(unbooted);
     }
     let live = context.services.targets.live();
