@@ -21,6 +21,7 @@ fn nothing_is_saved_until_an_id_is_set() {
         assert!(!scenario.project.root().join(".girb").exists());
 
         console.run("Girb.debug_session = :cart");
+        assert_contains!(console.run("qq session status"), "1 question saved");
         scenario.ask(&mut console, "after");
         assert_eq!(scenario.answered_in("cart"), ["before", "after"]);
         assert_contains!(

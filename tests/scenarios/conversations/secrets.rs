@@ -142,6 +142,26 @@ fn planted_secrets_reach_no_request_file_or_log() {
 }
 
 #[test]
+fn no_part_of_a_secret_is_left_where_long_output_is_dropped() {
+    let scenario = on_wire(Wire::ChatCompletions);
+    let secrets = [random(1, 36)];
+    scenario.project.write("token.txt", format!("ghp_{}", secrets[0]));
+    // The 32,000 bytes that are kept at each end stop inside a token.
+    let code = "t = File.read('token.txt'); print ['a' * 31_981, t, t, 'b' * 31_969].join(' ')";
+    scenario.script([evaluate(code)]);
+    scenario.script([Step::from_fn(|request| {
+        let id = cited_id(&request.tool_results()[0].to_string());
+        Step::call(
+            "get_session_history",
+            json!({"action": "get_output", "id": id, "offset": 31_900}),
+        )
+    })]);
+    scenario.ask(&mut scenario.piped(), "why");
+    assert_contains!(scenario.last_body(), "bytes were not kept");
+    assert_no_part_of(&secrets, "a request", &scenario.last_body());
+}
+
+#[test]
 fn the_models_own_words_are_redacted_in_the_file_and_its_signatures_are_not() {
     for wire in Wire::ALL {
         let scenario = on_wire(wire).with_env("GIRB_SESSION", "own");

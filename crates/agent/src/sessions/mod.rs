@@ -106,6 +106,9 @@ fn open(
         warned_in: String::new(),
     };
     conversation.history.exchanges.iter().for_each(|turn| session.queue(turn, context));
+    if let Some(latest) = conversation.history.exchanges.last() {
+        session.save(latest, saved.summary.as_ref(), context);
+    }
     conversation.session = Some(session);
     if !saved.turns.is_empty() {
         let questions = count(saved.turns.len(), "question", "questions");

@@ -22,10 +22,12 @@ module Girb
 
       # Returns the text, and starts afresh.
       def take
-        dropped = @size - @head.size - @tail.size
-        return Text.utf8(@head + @tail) if dropped.zero?
+        return Text.utf8(@head + @tail) if @size == @head.size + @tail.size
 
-        "#{Text.utf8(@head)}\n… #{dropped} bytes were not kept …\n#{Text.utf8(@tail)}"
+        # The core could not recognise part of a secret, so no word is cut in two.
+        head = @head.sub(/\s\K\S{1,200}\z/n, "")
+        tail = @tail.sub(/\A\S{1,200}(?=\s)/n, "")
+        "#{Text.utf8(head)}\n… #{@size - head.size - tail.size} bytes were not kept …\n#{Text.utf8(tail)}"
       ensure
         clear
       end
