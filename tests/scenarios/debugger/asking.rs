@@ -18,7 +18,9 @@ TSort.tsort(->(&block) { [1].each(&block) }, ->(node) { check('é') })
         session.run("break 4");
         let message = session.message_for("qq why \"step\" #{here}?");
         assert_contains!(message, "why \"step\" #{here}?", "名前 = \"é\"", "=> #0 app.rb:3");
-        assert_contains!(message, "#1 app.rb:7", "    batch = 42", "    node = 1", "frames in ");
+        assert_contains!(message, "#1 app.rb:7", "    batch = 42", "    node = 1");
+        // IRB itself hides Ruby's library from the debugger.
+        assert_eq!(message.contains("… 2 frames in "), mode != Mode::Irb, "{message}");
         assert_contains!(message, "#0 Line app.rb:4", "] break 4");
         assert_lacks!(message, "in TSort", "/girb/");
 

@@ -7,6 +7,7 @@ fn goes_on_in_the_debugger_and_leaves_the_user_there() {
     on_every_ruby(|ruby| {
         for stop in ["binding.girb", "binding.irb"] {
             let scenario = Scenario::new(ruby).with_file("app.rb", &LEDGER.replace("STOP", stop));
+            let scenario = scenario.with_env("IRB_COMPLETOR", "regexp");
             let mut console = scenario.open(&["exec", "ruby", "app.rb"]);
             let tracking = json!({"expressions": ["total"], "at": "12", "until": "total < 0"});
             let step = evaluate("total")

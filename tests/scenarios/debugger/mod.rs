@@ -54,6 +54,8 @@ impl Session {
     /// Runs `source` as app.rb, up to the word STOP in it.
     pub fn start(scenario: Scenario, mode: Mode, source: &str) -> Session {
         let stop = if mode == Mode::Irb { "binding.irb" } else { "debugger" };
+        // IRB's other completor spends seconds on loading types.
+        let scenario = scenario.with_env("IRB_COMPLETOR", "regexp");
         let scenario = scenario.with_file("app.rb", &source.replace("STOP", stop));
         match mode {
             Mode::Local => {

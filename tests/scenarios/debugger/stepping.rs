@@ -21,7 +21,7 @@ fn steps_and_reports_each_stop_in_two_model_calls() {
         );
 
         let commands = ["step", "step", "bt", "up", "p amount", "down", "finish", "info locals"];
-        let results = &session.results_of(debug_each(&commands))[3..];
+        let results = session.results_of(debug_each(&commands));
         assert_eq!(results[1]["stopped"]["variables"], json!(["total = 10", "amount = 5"]));
         assert_contains!(results[2]["output"], "Object#apply(total=10, amount=5)", "settle");
         assert_eq!(results[3]["stopped"]["at"], "app.rb:12");

@@ -51,7 +51,8 @@ end
             Step::call("get_session_history", arguments)
         });
         session.script([track(&["x"], "app.rb:4", None)]);
-        let results = session.results_at_exit(lookup);
+        let table = session.results_at_exit(lookup).remove(0);
+        let results = session.model.requests()[1].tool_results();
         assert_eq!(results[0]["count"], 120_001);
         assert_eq!(results[0]["exited"]["status"], 0);
         let samples = results[0]["samples"].as_array().unwrap();
@@ -59,7 +60,7 @@ end
         assert_eq!(samples[0], "#1 x = 0");
         assert_eq!(samples[10], "#502 x = nil (class changed)");
         assert_eq!(samples[21], "#120001 x = 120000 (after the loop)");
-        assert!(results[1]["text"].as_str().unwrap().starts_with("sample\tx\n20002\t20001\n"));
+        assert!(table["text"].as_str().unwrap().starts_with("sample\tx\n20002\t20001\n"));
     });
 }
 

@@ -29,7 +29,8 @@ impl Span {
 
 struct Statement {
     span: Span,
-    is_call: bool,
+    /// Whether it is a call with a block, as `items.each { … }` is.
+    takes_block: bool,
     /// Where the statement after it starts.
     next_line: Option<usize>,
 }
@@ -88,7 +89,7 @@ impl Outline {
         };
         // In `total += items.sum { … }` inside a loop, it is that loop's hits that are wanted.
         let block = opened_here().find(|body| {
-            let is_iteration = own.is_call && own.span.bytes.end == body.span.bytes.end;
+            let is_iteration = own.takes_block && own.span.bytes.end == body.span.bytes.end;
             let is_only_loop = self.loop_around(&own.span).is_none();
             body.kind == Kind::Block && own.span.holds(&body.span) && (is_iteration || is_only_loop)
         });
@@ -176,7 +177,7 @@ impl<'pr> Visit<'pr> for Outline {
         for (index, statement) in nodes.iter().enumerate() {
             self.statements.push(Statement {
                 span: Span::of(&statement.location()),
-                is_call: statement.as_call_node().is_some(),
+                takes_block: statement.as_call_node().is_some_and(|call| call.block().is_some()),
                 next_line: nodes.get(index + 1).map(|next| next.location().start_line() as usize),
             });
         }
@@ -187,7 +188,7 @@ impl<'pr> Visit<'pr> for Outline {
     fn visit_if_node(&mut self, node: &prism::IfNode<'pr>) {
         if let Some(branch) = node.subsequent().and_then(|branch| branch.as_if_node()) {
             let span = Span::of(&branch.predicate().location());
-            self.statements.push(Statement { span, is_call: false, next_line: None });
+            self.statements.push(Statement { span, takes_block: false, next_line: None });
         }
         prism::visit_if_node(self, node);
     }
@@ -202,7 +203,7 @@ def total(rows)
   sum = 0
   rows.each do |row|
     # A comment.
-    sum += row.sum { _1.price }
+    sums << row.sum { _1.price }
     if sum > 9
       log(sum,
           row)

@@ -69,8 +69,6 @@ module Girb
           client.running? && !client.skip_path?(path)
         end
 
-        def command?(word) = session.instance_variable_get(:@commands).key?(word)
-
         def own_path?(path) = Raises.console_path?(path.to_s.delete_prefix("!eval:"))
 
         def plain(text) = Probe::Text.utf8(text).gsub(/\e\[[\d;]*m/, "")

@@ -30,8 +30,10 @@ module Girb
         return pause.then { report } if name == "pause"
         return report if @control.ended?
         return while_paused { ask(line, seconds, keep) }.then { report } if running?
+        return move(line, seconds) if MOVES.include?(name)
 
-        MOVES.include?(name) ? move(line, seconds) : ask(line, seconds, keep).then { report(SELECTIONS.include?(name)) }
+        ask(line, seconds, keep)
+        report(whole: SELECTIONS.include?(name))
       end
 
       def track(params)
@@ -77,7 +79,7 @@ module Girb
       end
 
       # `whole` is false after a command that leaves the stop as it was.
-      def report(whole = true) # rubocop:disable Style/OptionalBooleanParameter
+      def report(whole: true)
         arrive if @under_way && !running?
         { state: state(whole), output: @control.transcript.take, program_output: @tap&.take || "",
           notes: @control.notes.slice!(0..), tracked: take_samples }

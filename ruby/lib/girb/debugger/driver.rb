@@ -9,7 +9,9 @@ module Girb
       # These must change nothing, so the other threads stay stopped however long they take.
       PASSIVE = %w[snapshot overview typed variable_classes].freeze
 
-      Probe.handle("drive") { |params, scope| scope.driver.course.command(*params.values_at(:command, :seconds, :keep)) }
+      Probe.handle("drive") do |params, scope|
+        scope.driver.course.command(*params.values_at(:command, :seconds, :keep))
+      end
       Probe.handle("track") { |params, scope| scope.driver.course.track(params) }
       Probe.handle("end_turn") { |_, scope| scope.driver.end_turn }
       Probe.handle("overview") { |_, scope| scope.driver.overview }

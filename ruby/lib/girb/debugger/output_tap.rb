@@ -64,7 +64,10 @@ module Girb
       def forward(routes)
         until (open = routes.keys.reject(&:closed?)).empty?
           IO.select(open).first.each do |reader|
-            @lock.synchronize { [reader, routes[reader]].each(&:close) if pass_on(reader, routes[reader]).nil? }
+            # The program's end kills this thread, and must not do so with a chunk in hand.
+            Thread.handle_interrupt(Adapter::Control::KILL => :never) do
+              @lock.synchronize { [reader, routes[reader]].each(&:close) if pass_on(reader, routes[reader]).nil? }
+            end
           end
         end
       end

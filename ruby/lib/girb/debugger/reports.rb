@@ -32,8 +32,9 @@ module Girb
       def stop(before)
         now = seen
         same_place = before&.place == now.place
+        variables = same_place ? now.variables - before.variables : now.variables
         { **heading, frame: @stop.frame && frame(@stop.frame), frame_index: @stop.frame_index,
-                     variables: same_place ? now.variables - before.variables : now.variables, only_changes: same_place }
+                     variables: variables, only_changes: same_place }
       end
 
       def overview

@@ -9,11 +9,6 @@ module Girb
       FRAME_BOUND = /\b(?:_\d|it|yield|super|binding|block_given|local_variables|eval|__method__)\b|\$[~&`'+\d_]/
       INSTANCE_EXEC = BasicObject.instance_method(:instance_exec)
 
-      # Raises SyntaxError.
-      def self.check(code)
-        RubyVM::InstructionSequence.compile("def check; (#{code}\n); end", "expression")
-      end
-
       # `first_binding` gives the variables and the constants, which are the same at every hit of a line.
       def initialize(sources, first_binding)
         @sources = sources
@@ -24,6 +19,9 @@ module Girb
         locals = first_binding.local_variables.map(&:name) & words
         @needs_self = (words - locals - %w[nil true false]).any?
         @reader = first_binding.eval(source_for(locals), Probe::Evaluation::FILE)
+      rescue SyntaxError
+        # The core checks the syntax of the newest Ruby. On an older one, each sample shows the error.
+        @reader = nil
       end
 
       def call(binding)

@@ -87,6 +87,8 @@ module Girb
         return Probe::Text.bounded(value.inspect, VALUE_BYTES) if Numeric === value && !(Integer === value)
 
         @describer.text(value, VALUE_BYTES, @expressions[column])
+      rescue StandardError => e
+        "(inspect raised #{e.class})"
       end
 
       # Reading a message is slow, so only the first few are read.

@@ -10,7 +10,7 @@ module Girb
       def initialize(params, notes)
         @file = File.exist?(params[:file]) ? File.realpath(params[:file]) : params[:file]
         @line, @in_block, @loop, @condition = params.values_at(:line, :in_block, :loop, :until)
-        @sources = [*params[:expressions], *@condition].each { check(_1) }
+        @sources = [*params[:expressions], *@condition]
         @samples = Samples.new(params[:expressions])
         @notes = notes
         @on_rails = !Probe::OnRails.application.nil?
@@ -56,12 +56,6 @@ module Girb
       def to_h = @samples.to_h
 
       private
-
-      def check(source)
-        Sampler.check(source)
-      rescue SyntaxError
-        raise Probe::Refusal, "`#{source}` is not valid Ruby, so nothing was run."
-      end
 
       def family_of(code) = [code, *children_of(code).flat_map { family_of(_1) }]
 

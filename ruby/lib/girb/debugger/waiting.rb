@@ -24,13 +24,14 @@ module Girb
       # Until the block, which is given the time so far, returns true. Returns whether it did.
       def up_to(seconds)
         started = now
-        until yield(elapsed = now - started)
+        loop do
+          elapsed = now - started
+          return true if yield(elapsed)
           return false if elapsed >= seconds
 
           @control.advance([TICK_SECONDS, seconds - elapsed].min)
           @after_event.call
         end
-        true
       end
 
       # Runs the block on the stopped thread, or on one of girb's own if there is none.

@@ -28,6 +28,9 @@ pub fn add_to(result: &mut Value, samples: &Samples, context: &ToolContext) {
     }
     result["count"] = samples.count.into();
     result["samples"] = shown.iter().map(|(number, row)| line(*number, row, samples)).collect();
+    if samples.count == 0 {
+        result["note"] = "That line has not run since tracking began.".into();
+    }
     if samples.change_count > samples.changes.len() {
         result["class_changes"] = samples.change_count.into();
     }

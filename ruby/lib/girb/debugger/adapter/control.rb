@@ -93,7 +93,9 @@ module Girb
         def let_go
           @breakpoints.remove_all
           @session.managed_thread_clients.each(&:deactivate)
-          until ended? || (running? && @events.empty?)
+          loop do
+            break if ended? || (running? && @events.empty?)
+
             running? || busy? ? advance(0.05) : command("continue")
           end
         end

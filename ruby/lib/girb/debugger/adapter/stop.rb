@@ -54,9 +54,9 @@ module Girb
 
         private
 
-        # In a method that is written in C, the nearest Ruby frame is of more use.
+        # In one of Ruby's own methods, the nearest Ruby frame is of more use.
         def selected
-          @client.girb_frames.drop(frame_index).find(&:binding)
+          @client.girb_frames.drop(frame_index).find { _1.binding && !_1.iseq&.path&.start_with?("<internal:") }
         end
 
         def frame_of(frame)

@@ -1,0 +1,121 @@
+//! `track` beside the debugger's own way of recording values: a breakpoint whose condition appends them.
+
+use std::time::Instant;
+
+use girb_scripted_model::{ScriptedModel, Step, Wire};
+use girb_testkit::{Project, Ruby, Terminal};
+use serde_json::json;
+
+use crate::GIRB;
+use crate::conversation::resident_megabytes;
+use crate::figures::{Figures, median, paired_medians};
+
+const ITERATIONS: usize = 100_000;
+const RUNS: usize = 3;
+
+pub fn measure(figures: &mut Figures) {
+    for ruby in [&Ruby::all()[0], Ruby::newest()] {
+        let (breakpoint, track) = paired_medians(
+            RUNS,
+            || Stopped::before_loop(ruby, ITERATIONS).breakpoint(),
+            || Stopped::before_loop(ruby, ITERATIONS).track(),
+        );
+        let name = format!("track against a breakpoint, Ruby {}", ruby.version);
+        let detail = format!("{:.0} ms against {:.0} ms", track * 1e3, breakpoint * 1e3);
+        figures.at_least(&name, breakpoint / track, 10.0, "×", &detail);
+    }
+
+    let [(short, short_memory), (long, long_memory)] = [ITERATIONS, ITERATIONS * 10].map(|size| {
+        let mut megabytes = 0.0;
+        let seconds = median(RUNS, || {
+            let mut program = Stopped::before_loop(Ruby::newest(), size);
+            let seconds = program.track();
+            megabytes = resident_megabytes(program.terminal.pid());
+            seconds
+        });
+        (seconds, megabytes)
+    });
+    let detail = format!("{:.0} ms against {:.0} ms", long * 1e3, short * 1e3);
+    figures.at_most("track's time at ten times the iterations", long / short, 11.0, "×", &detail);
+    let detail = format!("{long_memory:.0} MB against {short_memory:.0} MB");
+    let growth = long_memory / short_memory;
+    figures.at_most("the program's memory at ten times the iterations", growth, 1.1, "×", &detail);
+
+    let mut program = Stopped::before_loop(Ruby::newest(), 10);
+    let next = || ("run_debug_command", json!({"command": "next"}));
+    let tracking = json!({"expressions": ["x"], "at": "app.rb:4", "until": "x == 5"});
+    for (name, step) in [
+        ("model calls to step three lines", Step::calls([next(), next(), next()])),
+        ("model calls to track x until a value", Step::call("track", tracking)),
+    ] {
+        let before = program.model.requests().len();
+        program.ask([step]);
+        let requests = &program.model.requests()[before..];
+        let results = requests.last().expect("a request").tool_results();
+        assert!(results.iter().all(|result| result["stopped"].is_object()), "{results:?}");
+        figures.at_most(name, requests.len() as f64, 2.0, "", "");
+    }
+}
+
+struct Stopped {
+    terminal: Terminal,
+    model: ScriptedModel,
+    iterations: usize,
+    _project: Project,
+}
+
+impl Stopped {
+    fn before_loop(ruby: &Ruby, iterations: usize) -> Stopped {
+        let mut project = Project::new(ruby);
+        let model = ScriptedModel::start(Wire::ChatCompletions, []);
+        for (name, value) in model.env() {
+            project.set_env(&name, value);
+        }
+        let source = format!("x = 0\ndebugger\n{iterations}.times do\n  x += 1\nend\ndebugger\nx\n");
+        project.write("app.rb", source);
+        let terminal = Terminal::spawn(project.command(GIRB).args(["exec", "ruby", "-rdebug", "app.rb"]));
+        let mut program = Stopped { terminal, model, iterations, _project: project };
+        program.prompt();
+        program
+    }
+
+    fn prompt(&mut self) -> String {
+        self.terminal.expect_prompt(|line| line == "(rdbg) ")
+    }
+
+    fn run(&mut self, line: &str) -> String {
+        self.terminal.type_line(line);
+        self.prompt()
+    }
+
+    /// Seconds from Enter to the next prompt.
+    fn timed(&mut self, line: &str) -> f64 {
+        self.terminal.press(line);
+        self.terminal.expect(line);
+        let started = Instant::now();
+        self.run("");
+        started.elapsed().as_secs_f64()
+    }
+
+    fn ask(&mut self, steps: impl IntoIterator<Item = Step>) -> f64 {
+        steps.into_iter().chain([Step::text("Done.")]).for_each(|step| self.model.push(step));
+        self.timed("qq go")
+    }
+
+    fn breakpoint(&mut self) -> f64 {
+        self.run("$log = []");
+        self.run("break 4 if: ($log << x; false)");
+        let seconds = self.timed("continue");
+        assert!(self.run("$log.size").contains(&self.iterations.to_string()));
+        seconds
+    }
+
+    /// The whole question counts, with both model calls. An earlier one has started the core.
+    fn track(&mut self) -> f64 {
+        self.ask([]);
+        let seconds = self.ask([Step::call("track", json!({"expressions": ["x"], "at": "app.rb:4"}))]);
+        let results = self.model.requests().pop().expect("a request").tool_results();
+        assert_eq!(results[0]["count"], self.iterations + 1);
+        seconds
+    }
+}
