@@ -19,8 +19,8 @@ TSort.tsort(->(&block) { [1].each(&block) }, ->(node) { check('é') })
         let message = session.message_for("qq why \"step\" #{here}?");
         assert_contains!(message, "why \"step\" #{here}?", "名前 = \"é\"", "=> #0 app.rb:3");
         assert_contains!(message, "#1 app.rb:7", "    batch = 42", "    node = 1");
-        // IRB itself hides Ruby's library from the debugger.
-        assert_eq!(message.contains("… 2 frames in "), mode != Mode::Irb, "{message}");
+        // Some versions of IRB hide Ruby's library from the debugger altogether.
+        assert!(mode == Mode::Irb || message.contains("… 2 frames in "), "{message}");
         assert_contains!(message, "#0 Line app.rb:4", "] break 4");
         assert_lacks!(message, "in TSort", "/girb/");
 

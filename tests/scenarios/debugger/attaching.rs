@@ -1,6 +1,7 @@
 //! `girb attach`: finding a process, reading its files, and leaving it.
 
 use std::net::TcpListener;
+use std::os::unix::fs::FileTypeExt;
 use std::os::unix::net::UnixListener;
 
 use girb_testkit::wait_until;
@@ -115,7 +116,7 @@ fn a_bad_address_gets_one_clear_line() {
     let _programs = [listening(&scenario), listening(&scenario)];
     let sockets = || scenario.project.home().read_dir().unwrap().flatten();
     wait_until("both listen", || {
-        sockets().filter(|it| it.file_name().to_string_lossy().starts_with("rdbg-")).count() == 2
+        sockets().filter(|it| it.file_type().unwrap().is_socket()).count() == 2
     });
     check(&[], "several debuggers are listening");
 }

@@ -167,7 +167,8 @@ impl Link {
     pub async fn completed(&self, mut report: Value, patience: Duration) -> Value {
         let Some(child) = &self.child else { return report };
         if report["state"].get("exited").is_some() {
-            match timeout(patience.max(PARTING), child.exited()).await.ok().and(child.status()) {
+            let patience = if self.probe.is_some() { patience.max(PARTING) } else { patience };
+            match timeout(patience, child.exited()).await.ok().and(child.status()) {
                 Some(status) => {
                     report["state"]["exited"]["status"] = status.code().into();
                     report["state"]["exited"]["signal"] = status.signal().into();

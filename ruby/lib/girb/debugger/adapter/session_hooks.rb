@@ -46,6 +46,9 @@ module Girb
           Adapter.control&.on_load&.call(iseq)
         end
 
+        # Version 1.7 reports a loaded file only while this holds.
+        def bps_pending_until_load? = Adapter.control&.on_load || super
+
         # girb's own threads are never stopped, and need no reply from the session in order to start.
         def get_thread_client(thread = Thread.current)
           Probe::Deadline::OwnThread === thread ? super(@session_server) : super
