@@ -53,6 +53,14 @@ impl Gate {
         }
     }
 
+    /// Learns a value, as Ruby inspects it, if it is a secret or its expression names one.
+    pub fn learn_inspected(&self, expression: &str, value: &str) {
+        if let Some(text) = value.strip_prefix('"') {
+            let text = text.trim_end_matches(['"', '…']);
+            self.redactor().learn_named(last_name_in(expression), text);
+        }
+    }
+
     pub fn redact(&self, text: &str) -> String {
         self.redactor().redact(text)
     }

@@ -110,7 +110,7 @@ impl Line {
             pipe::Sender::from_file(File::options().read(true).write(true).open(requests)?)?;
         let reader = pipe::OpenOptions::new().open_receiver(&responses)?;
         let placeholder = Some(pipe::OpenOptions::new().open_sender(&responses)?);
-        let (connection, calls) = Connection::open(reader, writer);
+        let (connection, calls) = Connection::open(relayed(reader)?, writer);
         Ok(Line { connection, calls, placeholder, pid: None })
     }
 
@@ -137,4 +137,12 @@ impl Line {
             kill(pid, Signal::SIGKILL).ok();
         }
     }
+}
+
+/// On macOS only a blocking read sees the end of a named pipe.
+fn relayed(named: pipe::Receiver) -> io::Result<pipe::Receiver> {
+    let mut named = File::from(named.into_blocking_fd()?);
+    let (reader, mut writer) = io::pipe()?;
+    std::thread::Builder::new().spawn(move || io::copy(&mut named, &mut writer))?;
+    pipe::Receiver::from_owned_fd(reader.into())
 }

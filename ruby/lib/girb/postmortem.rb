@@ -34,8 +34,9 @@ module Girb
         end
       end
 
+      # An error without a backtrace, such as one of syntax, came before any frame.
       def failing?(ending)
-        SystemExit === ending ? !ending.success? : !ending.nil?
+        SystemExit === ending ? !ending.success? : Array(ending&.backtrace).any?
       end
 
       def wait_in_place(ending)
@@ -68,7 +69,7 @@ module Girb
       end
 
       def quiet_fork
-        Recorder.quietly do
+        Recorder::Loader.quietly do
           Process.fork do
             yield
           ensure

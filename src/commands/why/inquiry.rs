@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use girb_agent::guard::Action;
-use girb_agent::{Assistant, Event, Frontend, Services, edits};
+use girb_agent::{Assistant, Event, Frontend, Services, edits, runs};
 use girb_model::{ErrorKind, ModelError};
 use girb_protocol::console::Stream;
 use girb_recorder::{Options, Recorded};
@@ -62,6 +62,7 @@ impl Inquiry {
     }
 
     pub fn begin(&self, options: &Options, recorded: &Recorded, shows_evidence: bool) {
+        runs::learn_secrets(&recorded.report, &self.services.gate);
         self.services.runs.start_from(options, recorded, shows_evidence);
         self.stdio.write("\n", Stream::Stdout);
     }

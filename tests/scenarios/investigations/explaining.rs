@@ -66,6 +66,38 @@ fn a_test_that_fails_in_a_child_process_can_be_evaluated_in() {
 }
 
 #[test]
+fn the_frame_is_the_users_own_after_many_raises_and_other_threads_have_ended() {
+    let program = "require 'shellwords'
+        worker = Thread.new { sleep }
+        5000.times { Integer('x') rescue nil }
+        line = %q(say 'hi)
+        Shellwords.split(line)";
+    let scenario = shop().with_file("main.rb", program);
+    assert_eq!(evaluated(&scenario, &["main.rb"], "[line.size, worker.alive?]").1, "[7, false]");
+}
+
+#[test]
+fn piped_output_keeps_its_order_and_reaches_the_model_without_secrets() {
+    let program = "$stdout.sync = true
+        puts 'one'; warn 'two'; puts 'three'
+        def pin(text) = Integer(text)
+        password = %w[hunter 2222 blue].join
+        pin(password)";
+    let scenario = shop().with_file("main.rb", program);
+    scenario.model.push(Step::text("Noted."));
+    let merged = format!("{} why main.rb 2>&1", crate::support::GIRB);
+    let output = scenario.project.command("sh").args(["-c", &merged]).output().unwrap();
+    assert_contains!(
+        String::from_utf8_lossy(&output.stdout),
+        "one\ntwo\nthree\n",
+        "hunter2222blue"
+    );
+    let question = scenario.model.requests()[0].last_user_text();
+    assert_contains!(question, "one\ntwo\nthree\n", "ArgumentError");
+    assert_lacks!(question, "hunter2222blue");
+}
+
+#[test]
 fn a_rails_test_keeps_its_database() {
     let scenario = Scenario::in_project(Rails::app(), Wire::ChatCompletions).with_file(
         "test/count_test.rb",
@@ -158,7 +190,8 @@ fn the_report_survives_a_model_that_is_absent_misconfigured_or_down() {
     let down = shop();
     down.model.push(Step::status(500, "down", &[]));
     let misconfigured = shop().without_model().with_env("GIRB_MODEL", "anthropic/claude-opus-5-5");
-    let cases = [(shop().without_model(), "GIRB_MODEL"), (misconfigured, "API key"), (down, "500")];
+    let cases =
+        [(shop().without_model(), "GIRB_MODEL"), (misconfigured, "API key"), (down, "unavailable")];
     for (scenario, line) in cases {
         let finished = girb(&scenario, &["why", "--json", "app.rb"]);
         let report = finished.json();

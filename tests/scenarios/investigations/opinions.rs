@@ -110,7 +110,7 @@ fn a_failed_call_keeps_the_investigation_for_another_try() {
     let last = last_step(json!({"continuation_id": id, "step_number": 2}));
     let failed = client.call("debug", last.clone());
     assert_eq!(failed["status"], "error");
-    assert_contains!(failed["content"], "500");
+    assert_contains!(failed["content"], "unavailable");
     let retried = client.call("debug", last);
     assert_eq!(retried["expert_analysis"]["raw_analysis"], "Back.");
     assert_eq!(retried["complete_investigation"]["steps_taken"], 2);

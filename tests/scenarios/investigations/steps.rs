@@ -88,6 +88,18 @@ fn interleaved_investigations_keep_their_own_steps_and_observations() {
 }
 
 #[test]
+fn what_a_launched_program_showed_before_the_first_step_goes_to_the_expert() {
+    let scenario = shop();
+    scenario.model.push(Step::text("Noted."));
+    let mut client = scenario.mcp(&[]);
+    client.call("launch", json!({"command": ["ruby", "app.rb"], "breakpoints": ["app.rb:5"]}));
+    client.call("evaluate_code", json!({"code": "count * 111"}));
+    let reply = client.call("debug", last_step(json!({})));
+    assert_eq!(reply["investigation_status"]["observations"], 2);
+    assert_contains!(scenario.model.requests()[0].last_user_text(), "count * 111", "333");
+}
+
+#[test]
 fn bad_input_names_its_field_and_loses_no_step() {
     let scenario = shop().with_file("fake.png", "only text");
     scenario.project.write("huge.png", [&b"\x89PNG"[..], &vec![0; 5_000_000]].concat());

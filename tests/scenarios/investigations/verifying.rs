@@ -37,6 +37,8 @@ fn only_a_failure_that_turns_into_a_pass_is_verified() {
 fn runs_touch_neither_the_project_nor_each_other() {
     let script = "seen = File.size('runs.txt') > 0\nFile.write('runs.txt', 'x')\nexit seen\n";
     let scenario = shop().with_file("once.rb", script).with_file("runs.txt", "");
+    // As for a script that lies in the temporary folder itself.
+    let scenario = scenario.with_env("TMPDIR", ".");
     let arguments = json!({"command": ["ruby", "once.rb"], "edits": [edit_to(RIGHT)]});
     assert_eq!(scenario.mcp(&[]).call("verify_fix", arguments)["verified"], false);
     assert_eq!(scenario.project.read("runs.txt"), "");

@@ -15,7 +15,8 @@ use super::{Fix, Investigation, Observation, Step, clipped, store};
 use crate::{Event, ToolContext};
 
 /// The tools whose results show what the program really does.
-const RUNTIME_TOOLS: [&str; 9] = [
+const RUNTIME_TOOLS: [&str; 10] = [
+    "attach",
     "evaluate_code",
     "http_request",
     "inspect_object",

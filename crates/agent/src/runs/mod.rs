@@ -13,6 +13,7 @@ pub use self::verification::Verification;
 use crate::ToolContext;
 use crate::context::Section;
 use crate::edits::{Change, Edit};
+use crate::gate::Gate;
 use crate::guard::Action;
 use crate::tools::ToolError;
 
@@ -141,8 +142,15 @@ fn words(options: &Options) -> Vec<String> {
     options.command.iter().map(|word| word.to_string_lossy().into_owned()).collect()
 }
 
+/// A value that is a secret in one step of a chain may have an innocent name in the next.
+pub fn learn_secrets(report: &Report, gate: &Gate) {
+    let steps = report.failures.iter().flat_map(|failure| &failure.chain);
+    steps.for_each(|step| gate.learn_inspected(&step.expression, &step.value));
+}
+
 /// The JSON of `girb why`, with as many failures as fit in about `budget` bytes.
-pub(crate) fn presented(report: &Report, budget: usize) -> Value {
+pub(crate) fn presented(report: &Report, budget: usize, gate: &Gate) -> Value {
+    learn_secrets(report, gate);
     let mut shown = report.clone();
     for failure in &mut shown.failures {
         let excess = failure.chain.len().saturating_sub(MAX_CHAIN_STEPS);

@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use ignore::gitignore::Gitignore;
 use tempfile::TempDir;
 
+const PREFIX: &str = "girb-fix-";
 /// Installed dependencies.
 const SHARED_FOLDERS: [&str; 4] = ["node_modules", "vendor/bundle", ".bundle/ruby", ".venv"];
 const EMPTIED_FOLDERS: [&str; 6] =
@@ -46,23 +47,19 @@ struct Copier<'a> {
     scratch: &'a mut Scratch,
     needed: &'a [PathBuf],
     ignored: Gitignore,
-    /// The temporary folder may itself be inside the project.
-    temporary: PathBuf,
     copied: Size,
 }
 
 impl Scratch {
     /// `original` is canonical. The `needed` paths, relative to it, are never shared.
     pub fn of(original: &Path, needed: &[PathBuf]) -> io::Result<Scratch> {
-        let folder = tempfile::Builder::new().prefix("girb-fix-").tempdir()?;
+        let folder = tempfile::Builder::new().prefix(PREFIX).tempdir()?;
         let base = folder.path().canonicalize()?;
         let root = among_neighbours(original, &base)?;
         let original = original.to_owned();
         let ignored = Gitignore::new(original.join(".gitignore")).0;
         let mut scratch = Scratch { _folder: folder, original, root, shared: Vec::new() };
-        let temporary = base.parent().unwrap_or(&base).to_owned();
-        let mut copier =
-            Copier { scratch: &mut scratch, needed, ignored, temporary, copied: Size::default() };
+        let mut copier = Copier { scratch: &mut scratch, needed, ignored, copied: Size::default() };
         copier.copy_entries(Path::new(""), false)?;
         Ok(scratch)
     }
@@ -175,7 +172,10 @@ impl Copier<'_> {
             fs::create_dir_all(to.join("info"))?;
             return fs::write(to.join("info/alternates"), from.as_os_str().as_bytes());
         }
-        if is_any(&EMPTIED_FOLDERS) || from == self.temporary {
+        // The temporary folder may be in the project, or be the project.
+        let is_copy =
+            path.file_name().is_some_and(|it| it.as_bytes().starts_with(PREFIX.as_bytes()));
+        if is_any(&EMPTIED_FOLDERS) || is_copy {
             return fs::create_dir(to);
         }
         // Commands write to these, so they are never shared.

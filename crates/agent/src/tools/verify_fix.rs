@@ -106,7 +106,11 @@ impl Tool for VerifyFix {
 
 fn run(report: &Report, context: &ToolContext) -> Value {
     let is_withheld = context.services.runs.withholds_evidence();
-    let presented = if is_withheld { Value::Null } else { runs::presented(report, FAILURE_BYTES) };
+    let presented = if is_withheld {
+        Value::Null
+    } else {
+        runs::presented(report, FAILURE_BYTES, context.gate())
+    };
     json!({
         "status": report.status,
         "exit_code": report.exit_code,

@@ -51,14 +51,15 @@ impl Tool for Why {
             let recording = context.services.runs.recording().ok_or(ToolError::new(
                 "expression: no run has been recorded yet. Give `command` too.",
             ))?;
-            return provenance(expression, &recording);
+            return provenance(expression, &recording, context);
         }
         let timeout = time_limit(arguments.timeout)?.or(Some(DEFAULT_TIMEOUT));
         let options = Options { timeout, ..runs::options(&arguments.command, context) };
         let Recorded { report, recording } = girb_recorder::record(options).await?;
-        let mut result = runs::presented(&report, FAILURE_BYTES);
+        let mut result = runs::presented(&report, FAILURE_BYTES, context.gate());
         if let Some(expression) = expression {
-            result["expression"] = provenance(expression, &recording).unwrap_or_else(|it| it.0);
+            result["expression"] =
+                provenance(expression, &recording, context).unwrap_or_else(|it| it.0);
         }
         context.services.runs.keep_recording(recording);
         Ok(result)
@@ -74,14 +75,22 @@ impl Tool for Why {
     }
 }
 
-fn provenance(expression: &str, recording: &Recording) -> Result<Value, ToolError> {
+fn provenance(
+    expression: &str,
+    recording: &Recording,
+    context: &ToolContext,
+) -> Result<Value, ToolError> {
     let found = recording.provenance(expression).ok_or_else(|| {
         ToolError::new(format!(
             "expression: no value of `{expression}` was recorded before a failure. Write it \
              exactly as in a line that ran."
         ))
-    });
-    Ok(json!(found?))
+    })?;
+    let steps = found.chain.iter().map(|step| (&step.expression, &step.value));
+    for (expression, value) in steps.chain([(&found.expression, &found.value)]) {
+        context.gate().learn_inspected(expression, value);
+    }
+    Ok(json!(found))
 }
 
 pub(super) fn time_limit(seconds: Option<f64>) -> Result<Option<Duration>, ToolError> {

@@ -6,7 +6,8 @@ module Girb
   module Postmortem
     # Keeps the frames of the latest exceptions of a whole run, on every thread.
     class Frames < Raises
-      # Raise-heavy code is slowed by about this share at most: past it, raises go unseen for a while.
+      # A line that has raised this often is watched only while that takes under a share of the time.
+      FREQUENT_RAISES = 20
       TIME_SHARE = 0.1
       SPARE_SECONDS = 0.2
       # Taken now, because tests replace it with a stub.
@@ -14,6 +15,7 @@ module Girb
 
       def start
         @paid_until = now - (SPARE_SECONDS / TIME_SHARE)
+        @raises = Hash.new { |files, path| files[path] = Hash.new(0) }
         @trace = TracePoint.new(:raise) { |event| raised(event) }
         @trace.enable
       end
@@ -39,7 +41,7 @@ module Girb
 
       def raised(event)
         started = now
-        return if started < @paid_until
+        return if (@raises[event.path][event.lineno] += 1) > FREQUENT_RAISES && started < @paid_until
 
         look_closer(event.raised_exception, event.binding, event.path)
         @closer.shift if @closer.size > RING_SIZE
@@ -47,6 +49,13 @@ module Girb
       rescue StandardError
         # The program must go on with its own exception.
         nil
+      end
+
+      # The top level of the main script fires no event as an exception leaves it.
+      def follow_unwinding(call, labels, frames)
+        return super unless call.path == $PROGRAM_NAME && labels.last == "<main>" && labels.grep(/ in /).empty?
+
+        frames << Frame.new(TOPLEVEL_BINDING, nil, [call.path, call.lineno])
       end
 
       def now = CLOCK.call(Process::CLOCK_MONOTONIC)
