@@ -18,10 +18,9 @@ impl Schema {
         // By default a `$ref` may name a file, which would be read behind the guard's back.
         compiler.use_loader(Box::new(SchemeUrlLoader::new()));
         let mut schemas = Schemas::new();
-        let index = compiler
-            .add_resource(LOCATION, schema.clone())
-            .and_then(|()| compiler.compile(LOCATION, &mut schemas))
-            .map_err(|error| ToolError::new(format!("The schema is not valid: {error:#}")))?;
+        let invalid = |error| ToolError::new(format!("The schema is not valid: {error:#}"));
+        compiler.add_resource(LOCATION, schema.clone()).map_err(invalid)?;
+        let index = compiler.compile(LOCATION, &mut schemas).map_err(invalid)?;
         Ok(Schema { schemas, index })
     }
 
