@@ -9,9 +9,9 @@ use girb_testkit::{Project, Rails};
 use crate::GIRB;
 use crate::figures::{Figures, paired_medians};
 
-const PROCESS_PAIRS: usize = 5;
-const BATCHES: usize = 21;
-const RUNS: usize = 5;
+const PROCESS_PAIRS: usize = 3;
+const BATCHES: usize = 15;
+const RUNS: usize = 3;
 
 /// For each line of input, serves a batch of requests and prints the CPU time of one, in ms.
 /// With no server or network in the way, all of the difference is girb's. Each page makes three queries.

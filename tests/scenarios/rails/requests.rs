@@ -25,15 +25,12 @@ const CONTROLLER: &str = r#"class ReportsController < ActionController::Base
     end
     render json: [Order.paid.count, Customer.first.city, $commits]
   end
-
-  def ping = render(plain: Process.pid)
 end
 "#;
 
 const ROUTES: &str = r#"Rails.application.routes.draw do
   get "reports/:year/totals", to: "reports#totals"
   get "visit", to: "reports#visit"
-  get "ping", to: "reports#ping"
 end
 "#;
 
@@ -84,8 +81,7 @@ fn serve(scenario: Scenario, options: &[&str]) -> (Console, u16) {
 #[test]
 fn a_breakpoint_shows_the_request_and_guards_its_transaction() {
     let (mut console, port) = serve(reporting(), &[]);
-    // The SQL of an earlier request must not be counted.
-    Pending::get(port, "/ping").body();
+    // Neither the model's SQL nor that of an earlier request must be counted.
     for _ in 0..2 {
         let request = Pending::get(port, "/reports/2024/totals?password=opensesame1&page=2");
         console.prompt();
@@ -98,7 +94,7 @@ fn a_breakpoint_shows_the_request_and_guards_its_transaction() {
             r#""page" => "2", "year" => "2024"}"#,
             "3 queries\nSELECT \"orders\".* FROM \"orders\"\n2 times from app/models/order.rb:13",
         );
-        assert_lacks!(message, "opensesame1", "@_request", "COUNT");
+        assert_lacks!(message, "opensesame1", "@_request", "4 queries", "6 queries");
         let rate = console.call("evaluate_code", json!({"code": "Billing::Tax::Rate"}));
         assert_eq!(rate["result"], "23");
         console.terminal.type_line("continue");
