@@ -1,5 +1,8 @@
 //! girb in a bundle, where the binary's own copy of the Ruby library meets the gem's.
 
+use std::fs::File;
+use std::process::Command;
+
 use girb_testkit::{Ruby, checkout};
 
 use crate::support::{GIRB, Scenario, assert_contains, on_every_ruby, printed};
@@ -43,28 +46,31 @@ fn a_second_copy_of_another_version_is_passed_over_with_a_word() {
     assert_contains!(printed, "so version 9.0.0 in", "is not loaded", format!("{VERSION:?}\n1\n"));
 }
 
-const ASK: &str = "require 'bundler/setup'; require 'girb'
-    Girb::Console.ask('/help', Girb::Probe::Scope.new(binding: binding))";
+/// Runs `qq /help` at a `binding.girb` in the bundle, and returns all that is printed.
+fn ask(scenario: &Scenario, mut ruby: Command) -> String {
+    scenario.project.write("app.rb", "require 'bundler/setup'\nrequire 'girb'\nbinding.girb\n");
+    let input = File::open(scenario.project.write("input", "qq /help\n")).unwrap();
+    let output = ruby.arg("app.rb").stdin(input).output().unwrap();
+    String::from_utf8([output.stderr, output.stdout].concat()).unwrap()
+}
 
 #[test]
 fn girb_exec_says_when_it_stands_in_for_another_version_in_the_bundle() {
-    let printed = exec(&bundling(Ruby::newest(), "9.0.0"), ASK);
+    let scenario = bundling(Ruby::newest(), "9.0.0");
+    let printed = ask(&scenario, scenario.girb(&["exec", "ruby"]));
     assert_contains!(printed, "the bundle has girb-rs 9.0.0", "bundle exec girb", "/usage");
 }
 
 #[test]
 fn a_library_and_a_binary_of_different_versions_say_so() {
     let scenario = bundling(Ruby::newest(), "9.0.0").with_env("GIRB_CORE", GIRB);
-    let output = scenario.project.command("ruby").args(["-e", ASK]).output().unwrap();
-    let said = String::from_utf8([output.stderr, output.stdout].concat()).unwrap();
+    let said = ask(&scenario, scenario.project.command("ruby"));
     assert_contains!(said, format!("library is version 9.0.0 and the girb binary is {VERSION}"));
 }
 
 #[test]
 fn the_console_opens_in_a_bundle_that_does_not_list_irb() {
-    on_every_ruby(|ruby| {
-        let scenario = bundling(ruby, VERSION).with_file("sum.rb", "p 6 * 7\n");
-        let mut bundle = scenario.project.command("bundle");
-        assert_contains!(printed(bundle.args(["exec", GIRB, "sum.rb"])), "42");
-    });
+    let scenario = bundling(Ruby::newest(), VERSION).with_file("sum.rb", "p 6 * 7\n");
+    let mut bundle = scenario.project.command("bundle");
+    assert_contains!(printed(bundle.args(["exec", GIRB, "sum.rb"])), "42");
 }

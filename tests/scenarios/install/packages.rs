@@ -2,9 +2,10 @@
 //!
 //! Those that compile are ignored, and `bin/test --package` runs them. No gem server is named.
 
-use std::env;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use girb_scripted_model::Step;
 use girb_testkit::{Ruby, Terminal, checkout};
@@ -48,6 +49,9 @@ impl Machine {
             [&prefix.join("bin"), ruby.bin_folder(), Path::new("/usr/bin"), Path::new("/bin")];
         scenario.project.set_env("PATH", env::join_paths(path).unwrap());
         scenario.project.set_env("GEM_HOME", &prefix);
+        // The commands of a relocatable Ruby's gems look for it beside themselves.
+        fs::create_dir_all(prefix.join("bin")).unwrap();
+        symlink(&ruby.executable, prefix.join("bin/ruby")).unwrap();
         Machine { scenario, prefix }
     }
 
@@ -73,7 +77,7 @@ impl Machine {
     }
 
     fn install(&self, mut installer: Command, gem: impl AsRef<Path>) {
-        // Conda's Ruby has a hook that would link the command into Ruby's own folder.
+        // A gemrc may name a gem folder of its own, as conda's does.
         installer.args(["--local", "--no-document", "--norc", "--install-dir"]);
         printed(installer.arg(&self.prefix).arg(gem.as_ref()));
     }
@@ -163,8 +167,7 @@ fn the_platform_gem_works() {
 
 /// One of the two gems that bin/package has built.
 fn packaged(is_source: bool) -> PathBuf {
-    let gems =
-        std::fs::read_dir(checkout().join("pkg")).unwrap().map(|entry| entry.unwrap().path());
+    let gems = fs::read_dir(checkout().join("pkg")).unwrap().map(|entry| entry.unwrap().path());
     let ending = if is_source { ".gem" } else { "-" };
     let name = format!("girb-rs-{}{ending}", VERSION.replace('-', ".pre."));
     let mut gems =
