@@ -106,14 +106,9 @@ impl Machine {
         let mut terminal = Terminal::spawn(&self.command(line));
         terminal.expect_prompt(|line| line == "(rdbg) ");
         self.scenario.model.push(evaluate("total * 7"));
-        self.scenario.model.push(Step::from_fn(|request| {
-            Step::text(format!(
-                "It is {}.",
-                request.tool_results()[0]["value"].as_str().unwrap_or("?")
-            ))
-        }));
+        self.scenario.model.push(Step::text("Answered."));
         terminal.type_line("qq what is seven times the total?");
-        terminal.expect("It is 42.");
+        assert_contains!(terminal.expect("Answered."), "→ 42");
         terminal.expect_prompt(|line| line == "(rdbg) ");
         terminal.type_line("continue");
         terminal.expect("went on");
