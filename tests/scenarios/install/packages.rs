@@ -72,7 +72,8 @@ impl Machine {
         );
         // In the checkout's own folder, cargo would later take these builds for the checkout's.
         command.env("CARGO_TARGET_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/installs"));
-        command.env("CARGO_NET_OFFLINE", "true");
+        // RubyGems sets this and the others do not, which would compile the C libraries each time.
+        command.env("SOURCE_DATE_EPOCH", "315619200").env("CARGO_NET_OFFLINE", "true");
         command
     }
 
