@@ -19,10 +19,11 @@ module Girb
     end
 
     class << self
+      # The mark is on the application, since `girb attach` injects a second copy of this class.
       def install(application)
-        return if @installed
+        return if application.instance_variable_get(:@girb_logs_queries)
 
-        @installed = true
+        application.instance_variable_set(:@girb_logs_queries, true)
         ::ActiveSupport::Notifications.subscribe("sql.active_record", Subscriber)
         application.executor.to_run { QueryLog.current = QueryLog.new }
       end

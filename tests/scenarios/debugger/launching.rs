@@ -32,9 +32,9 @@ impl Launcher {
         patience: Duration,
     ) -> Result<(Debuggee, Progress), DebuggeeError> {
         let model = self.project.command("env");
-        let settings = model.get_envs().filter_map(|(name, value)| {
-            Some(format!("{}={}", name.to_str()?, value?.to_str()?))
-        });
+        let settings = model
+            .get_envs()
+            .filter_map(|(name, value)| Some(format!("{}={}", name.to_str()?, value?.to_str()?)));
         let words = words.iter().map(|word| word.to_string());
         self.runtime.block_on(Debuggee::launch(Launch {
             command: ["env".to_owned()].into_iter().chain(settings).chain(words).collect(),
@@ -97,7 +97,10 @@ Cart.new.total([1, nil])
         assert_eq!((stop_of(&first).0, &*first.program_output), (8, "starting\n0\n"));
         assert_contains!(first.notes.join(" "), "Moved to app.rb:8");
         assert_eq!(stop_of(&launcher.drive(&program, "continue")).0, 10);
-        assert_contains!(stop_of(&launcher.drive(&program, "continue")).1.cause.reason, "Cart#total");
+        assert_contains!(
+            stop_of(&launcher.drive(&program, "continue")).1.cause.reason,
+            "Cart#total"
+        );
         let crash = launcher.drive(&program, "continue");
         assert_eq!(stop_of(&crash).1.cause.reason, "uncaught exception");
         assert_eq!(launcher.value(&program, "[prices, _raised.class]"), "[[1, nil], TypeError]");
@@ -116,7 +119,8 @@ fn finds_the_ruby_that_stops_among_those_that_a_command_starts() {
         launcher.project.write("Gemfile", "");
         launcher.project.write("script", "#!/usr/bin/env ruby\nload './app.rb'\n");
         let script = launcher.project.root().join("script");
-        std::fs::set_permissions(script, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+        std::fs::set_permissions(script, std::os::unix::fs::PermissionsExt::from_mode(0o755))
+            .unwrap();
         let commands: [&[&str]; 4] = [
             &["bundle", "exec", "ruby", "app.rb"],
             &["bundle", "exec", "./script"],

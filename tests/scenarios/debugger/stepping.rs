@@ -15,7 +15,8 @@ fn steps_and_reports_each_stop_in_two_model_calls() {
         assert_eq!(results[1]["stopped"]["changed"], json!(["label = \"start\""]));
         assert_eq!(results[2]["program_output"], "settling\n");
         wait_until("the user sees it", || {
- session.program_terminal().screen().lines().any(|line| line == "settling")});
+            session.program_terminal().screen().lines().any(|line| line == "settling")
+        });
         assert_contains!(
             session.terminal.screen().rsplit("Finished.").next().unwrap(),
             "app.rb:10"

@@ -104,7 +104,7 @@ async fn stopped_frame(client: &mut Client) -> io::Result<Value> {
         let listed = threads["threads"].as_array().into_iter().flatten().map(|it| &it["id"]);
         for thread in [&announced].into_iter().chain(listed) {
             let arguments = json!({"threadId": thread, "levels": 1});
-            match client.request("stackTrace", arguments).await?["stackFrames"][0]["id"].take() {
+            match client.request("stackTrace", arguments).await?["stackFrames"][0]["id"].clone() {
                 Value::Null => {}
                 frame => return Ok(frame),
             }

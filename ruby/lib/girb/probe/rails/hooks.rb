@@ -61,11 +61,12 @@ module Girb
         end
 
         class << self
+          # The mark is on the application, since `girb attach` injects a second copy of this module.
           def install
-            return if @installed
+            return if OnRails.application.instance_variable_get(:@girb_hooked)
 
             ::ActiveSupport::Notifications.subscribe("sql.active_record", Statements)
-            @installed = true
+            OnRails.application.instance_variable_set(:@girb_hooked, true)
             ::ActiveSupport.on_load(:active_record) do
               ::ActiveRecord::ConnectionAdapters::TransactionManager.prepend(Commits)
               ::ActiveRecord::ConnectionAdapters::ConnectionPool.prepend(Releases)
