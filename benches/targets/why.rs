@@ -12,7 +12,7 @@ use crate::figures::{Figures, paired_medians};
 
 const RUNS: usize = 3;
 
-/// 300 tests that parse and query XML and CSV with Ruby's own libraries.
+/// 150 tests that parse and query XML and CSV with Ruby's own libraries.
 const SUITE: &str = r#"
 require "csv"
 require "minitest/autorun"
@@ -23,7 +23,7 @@ module Orders
   def self.table(totals) = CSV.parse(totals.join("\n"), converters: :integer)
 end
 class OrdersTest < Minitest::Test
-  300.times do |number|
+  150.times do |number|
     define_method("test_#{number}") { assert_equal 40, Orders.table(Orders.totals(Orders.xml(40))).size }
   end
 end
@@ -31,7 +31,7 @@ end
 
 const ARITHMETIC: &str = "
 sum = index = 0
-while index < 10_000_000
+while index < 3_000_000
   sum = (sum + index * 3) % 1000
   index += 1
 end
@@ -44,10 +44,10 @@ class Line
   def total(count) = count > 5 ? price * count - 1 : price * count
 end
 totals = Hash.new(0)
-2_000_000.times { |index| totals["key#{index % 10}"] += Line.new(index).total(index % 9) }
+500_000.times { |index| totals["key#{index % 10}"] += Line.new(index).total(index % 9) }
 "#;
 
-const LARGE_VALUES: &str = r#"3000.times { |index| ("x" * 1_000_000 + index.to_s).size }"#;
+const LARGE_VALUES: &str = r#"1000.times { |index| ("x" * 1_000_000 + index.to_s).size }"#;
 
 const LARGE_GRAPHS: &str = r#"
 require "json"
@@ -74,7 +74,7 @@ pub fn measure(figures: &mut Figures) {
     // Only Linux tells a process its peak memory.
     if cfg!(target_os = "linux") {
         added_memory(figures, "memory added to a loop of calls", CALLS);
-        added_memory(figures, "memory added to 3 GB of strings", LARGE_VALUES);
+        added_memory(figures, "memory added to 1 GB of strings", LARGE_VALUES);
         added_memory(figures, "memory added to parsing JSON", LARGE_GRAPHS);
     }
 }

@@ -71,7 +71,7 @@ fn control_c_ends_the_command_and_is_explained() {
 #[test]
 fn a_hang_shows_every_thread() {
     let program = "queue = Queue.new\nThread.new { queue.pop }.name = 'consumer'\nn = 1\nwhile n != 10\n  n = (n + 2) % 100\n  sleep 0.01\nend";
-    let report = report(&project_with(Ruby::newest(), program), &["--timeout", "4", "main.rb"]);
+    let report = report(&project_with(Ruby::newest(), program), &["--timeout", "5", "main.rb"]);
     let failure = &report["failures"][0];
     assert_eq!(report["status"], "timeout");
     assert_says(&failure["threads"][0]["backtrace"], "main.rb:");

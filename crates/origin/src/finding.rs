@@ -307,7 +307,7 @@ impl<'a> Analyst<'a> {
         origin.take_if(|_| is_checked && is_computed && !is_given && !blamed.is_empty());
         failure.origin = origin.clone().map(|(node, reason)| self.origin(node, reason));
         finding.candidates.origin = origin;
-        finding.candidates.influences = influences;
+        finding.candidates.keep_strongest(influences);
 
         finding.at = scene.at;
     }

@@ -112,12 +112,10 @@ impl Investigation {
         self.has_stopped = true;
     }
 
-    /// Says whether the process had failed.
-    pub fn end(&mut self, process: &str) -> bool {
+    pub fn end(&mut self, process: &str) {
         if self.failed.as_deref() != Some(process) {
             self.processes.remove(process);
         }
-        self.findings.iter().any(|finding| finding.process == process)
     }
 
     pub fn failures(&self) -> Vec<Failure> {

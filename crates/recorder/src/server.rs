@@ -221,7 +221,7 @@ impl State {
                 self.analysis += started.elapsed();
                 let _ = notify.send(Notice::Stacks(pid));
             }
-            "ended" => _ = self.investigation.end(&process),
+            "ended" => self.investigation.end(&process),
             _ => {}
         }
         None

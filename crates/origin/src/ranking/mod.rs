@@ -12,6 +12,7 @@ use crate::report::Suspect;
 use crate::slice::Influence;
 
 const SUSPECTS: usize = 5;
+const INFLUENCES: usize = 1500;
 
 /// What may be to blame for one failure.
 #[derive(Default)]
@@ -20,6 +21,17 @@ pub struct Candidates {
     pub unseen_writes: Vec<NodeId>,
     pub influences: Vec<Influence>,
     pub activity: Activity,
+}
+
+impl Candidates {
+    /// Bounds what a suite with many failures keeps until it ends.
+    pub fn keep_strongest(&mut self, mut influences: Vec<Influence>) {
+        influences.sort_by(|left, right| {
+            right.weight.total_cmp(&left.weight).then(left.node.cmp(&right.node))
+        });
+        influences.truncate(INFLUENCES);
+        self.influences = influences;
+    }
 }
 
 /// How many passing and failing tests ran each expression.

@@ -215,10 +215,10 @@ impl<'a> Run<'a> {
             return Some(Source::Earlier(whole));
         }
         let is_beyond = |index: i64| whole.value.size().is_some_and(|size| index >= size as i64);
-        if value.is_nil() && (whole.value.shape() != Shape::Array || index.is_some_and(is_beyond)) {
-            if index.is_some() {
-                return Some(Source::Here);
-            }
+        if value.is_nil()
+            && index.is_some_and(|it| whole.value.shape() != Shape::Array || is_beyond(it))
+        {
+            return Some(Source::Here);
         }
         let name = self.node(sighting).written().map(|(name, _)| format!(":{name}"))?;
         let place = match (index, whole.value.member(&name)) {
@@ -287,10 +287,10 @@ impl<'a> Run<'a> {
         if let Some(jump) = self.jump_before(sighting).or_else(|| self.thrown_to(call, value)) {
             return Some(jump);
         }
-        if let Some(frame) = self.method_called(call) {
-            if let Some(result) = checked(self.result_of(frame), value) {
-                return Some(result);
-            }
+        if let Some(result) =
+            checked(self.method_called(call).and_then(|it| self.result_of(it)), value)
+        {
+            return Some(result);
         }
         let passes_through = value.is_unique() || call.is(PASSES_THROUGH);
         let receiver = checked(call.receiver.filter(|_| passes_through), value);

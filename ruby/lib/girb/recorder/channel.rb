@@ -31,8 +31,8 @@ module Girb
           MAKE_PIPE.call("#{path}.bell")
           OPEN.call("#{path}.bell", LISTEN) do |bell|
             announce("#{name}\n")
-            # An empty announcement fails once nothing reads the pipe.
-            announce("\n") until SELECT.call([bell], nil, nil, 1)
+            # An empty announcement fails once nothing reads the pipe. No other fiber may run meanwhile.
+            announce("\n") until Fiber.blocking { SELECT.call([bell], nil, nil, 1) }
           end
           decode(READ.call("#{path}.reply")).tap { DELETE.call("#{path}.bell", "#{path}.reply") }
         rescue SystemCallError, IOError

@@ -6,7 +6,7 @@ module Girb
     # program's own growth, so a false alarm must cost only time.
     module Pressure
       BYTES = 64 * 1024 * 1024
-      OBJECTS = 500_000
+      OBJECTS = 800_000
       DESCRIPTORS = 64
       # Opening a file costs as much as recording a chunk.
       CHUNKS_PER_DESCRIPTOR_CHECK = 4
@@ -14,7 +14,7 @@ module Girb
       COLLECT = GC.method(:start)
       NULL_DEVICE = File::NULL
 
-      @allocated = @checks = @growth = @increase = @major_runs = @old_objects = @descriptor = 0
+      @allocated = @checks = @growth = @increase = @major_runs = @objects = @descriptor = 0
 
       class << self
         def high?
@@ -30,7 +30,7 @@ module Girb
           @growth = 0
           @increase = STAT.call(:oldmalloc_increase_bytes)
           @major_runs = STAT.call(:major_gc_count)
-          @old_objects = STAT.call(:old_objects)
+          @objects = STAT.call(:heap_live_slots)
           @descriptor = next_descriptor
         end
 
@@ -47,11 +47,13 @@ module Girb
         end
 
         def many_objects?
-          return false if STAT.call(:old_objects) - @old_objects < OBJECTS
+          # A large heap is slow to collect, so it is allowed more.
+          allowance = @objects.clamp(OBJECTS, 2 * OBJECTS)
+          return false if STAT.call(:heap_live_slots) - @objects < allowance
 
-          # The count includes garbage until a major collection.
+          # The count includes garbage until a collection.
           COLLECT.call
-          STAT.call(:old_objects) - @old_objects > OBJECTS / 2
+          STAT.call(:heap_live_slots) - @objects > allowance / 2
         end
 
         # Some programs leave it to the collector to close their files.

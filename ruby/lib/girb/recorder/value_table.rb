@@ -12,7 +12,7 @@ module Girb
       RECENT_ENTRIES = 4000
       RECENT_MEMBERS = 5000
       OLDER_MEMBERS = 32
-      MEMBER_BUDGET = 60_000
+      MEMBER_BUDGET = (5000..60_000)
       DEPTH = 3
       CLASS_OF = Kernel.instance_method(:class)
       FROZEN = Kernel.instance_method(:frozen?)
@@ -31,9 +31,9 @@ module Girb
         subjects = subjects.map { |subject| reference(subject) }
         recent = [entries.size - RECENT_ENTRIES, 0].max
         replace_values(entries, recent, entries.size)
-        describe_waiting(RECENT_MEMBERS)
+        describe_waiting(RECENT_MEMBERS, subjects.empty? ? MEMBER_BUDGET.min : MEMBER_BUDGET.max)
         replace_values(entries, 0, recent)
-        describe_waiting(OLDER_MEMBERS)
+        describe_waiting(OLDER_MEMBERS, recent.clamp(MEMBER_BUDGET))
         [entries.pack("q<*"), subjects.pack("q<*"), @numbers.pack("q<*"), @texts.pack("a*" * @texts.size)]
       ensure
         # A stale pointer on the machine's stack would otherwise keep every value alive.
@@ -56,8 +56,8 @@ module Girb
         end
       end
 
-      def describe_waiting(members)
-        @budget = MEMBER_BUDGET
+      def describe_waiting(members, budget)
+        @budget = budget
         depth = 0
         until @waiting.empty?
           limit = (depth += 1) > DEPTH ? 0 : members
