@@ -46,9 +46,10 @@ module Girb
       # The innermost line of the application's own code.
       def call_site
         root = "#{::Rails.root}/"
+        foreign = ["#{root}bin/", File.dirname(__FILE__)]
         Thread.each_caller_location do |call|
           path = call.absolute_path || call.path
-          own = path&.start_with?(root) && !path.start_with?("#{root}bin/") && !path.include?("/gems/")
+          own = path&.start_with?(root) && !path.start_with?(*foreign) && !path.include?("/gems/")
           return { file: path, line: call.lineno } if own
         end
         nil

@@ -43,8 +43,8 @@ module Girb
 
         # A signal handler of girb's runs on the main thread, and must get to its end.
         def on_pause
-          line = caller_locations(2, 3).find { !_1.path.end_with?("/debug/session.rb", "/thread_hooks.rb") }
-          super unless Adapter.own_path?(line&.path)
+          paths = caller_locations(2, 6).map(&:path).grep_v(/\A<internal:/)
+          super unless Adapter.own_path?(paths.find { !_1.end_with?("/debug/session.rb", "/thread_hooks.rb") })
         end
 
         def on_load(iseq, *)
