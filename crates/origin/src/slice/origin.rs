@@ -155,10 +155,7 @@ impl<'a> Run<'a> {
             let event = self.trace.event(id);
             let Kind::Write { variable, .. } = &self.program[event.node].kind else { return false };
             let Some(owner) = self.trace.self_of(event.frame) else { return false };
-            // An instance and its class, or two classes, of which one may inherit from the other.
-            let is_relative = owner.text() == object.class()
-                || owner.class() == object.text()
-                || [owner, object].iter().all(|it| it.class() == "Class");
+            let is_relative = owner.text() == object.class() || owner.class() == object.text();
             match variable.home {
                 Home::Local(_) => {
                     (owner == object || Some(owner) == controller_of(object))
