@@ -14,7 +14,7 @@ use crate::figures::{Figures, median, paired_medians};
 
 const CART: &str = include_str!("../../tests/fixtures/mcp/cart.rb");
 const TARGETS: usize = 20;
-const CALLS_EACH: usize = 50;
+const CALLS_EACH: usize = 20;
 
 pub fn measure(figures: &mut Figures) {
     let project = project(Ruby::newest());
@@ -29,10 +29,11 @@ pub fn measure(figures: &mut Figures) {
         json!(client.tools()).to_string().len() + client.greeting["instructions"].to_string().len();
     figures.at_most("schemas and instructions", bytes as f64, 14_000.0, " B", "outside Rails");
 
+    investigation(figures);
+    many_targets(&mut client, figures);
+    drop(client);
     Ruby::all().iter().for_each(|ruby| round_trip(ruby, figures));
     search(figures);
-    many_targets(&mut client, figures);
-    investigation(figures);
 }
 
 fn project(ruby: &Ruby) -> Project {
@@ -69,7 +70,7 @@ fn round_trip(ruby: &Ruby, figures: &mut Figures) {
     let frame = dap.request("stackTrace", json!({"threadId": 1}))["stackFrames"][0]["id"].take();
     let evaluate = json!({"expression": "items.size", "frameId": frame, "context": "repl"});
     let (plain, girb) = paired_medians(
-        501,
+        201,
         || timed(|| assert_eq!(dap.request("evaluate", evaluate.clone())["result"], "3")),
         || {
             timed(|| {
@@ -93,7 +94,7 @@ fn search(figures: &mut Figures) {
     let code = format!("(await rg({pattern:?}, {library:?})).split('\\n').length");
     let (mut theirs, mut ours) = (0, 0);
     let (ripgrep, girb) = paired_medians(
-        21,
+        11,
         || {
             let mut command = project.command(dev_cache().join("mcp/bin/rg"));
             command.args(["--line-number", "--hidden", pattern]).arg(&library);

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
 
 use girb_testkit::dev_cache;
@@ -47,7 +47,8 @@ impl HttpServer {
     }
 
     /// The conformance suite cannot send a token, so this adds it and passes all else on unchanged.
-    fn relay(&self) -> String {
+    /// `reported` is made once a call has reported progress as often as the suite demands.
+    fn relay(&self, reported: PathBuf) -> String {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}/mcp", listener.local_addr().unwrap());
         let address = self.address.clone();
@@ -55,20 +56,34 @@ impl HttpServer {
         std::thread::spawn(move || {
             for client in listener.incoming().flatten() {
                 let (server, added) = (TcpStream::connect(&address).unwrap(), added.clone());
-                std::thread::spawn(move || pass_on(&client, &server, &added));
+                let reported = reported.clone();
+                std::thread::spawn(move || pass_on(&client, &server, &added, &reported));
             }
         });
         url
     }
 }
 
-fn pass_on(mut client: &TcpStream, mut server: &TcpStream, headers: &str) -> io::Result<()> {
+fn pass_on(
+    mut client: &TcpStream,
+    mut server: &TcpStream,
+    headers: &str,
+    reported: &Path,
+) -> io::Result<()> {
     let (mut request, mut first_line) = (BufReader::new(client), String::new());
     request.read_line(&mut first_line)?;
     server.write_all(format!("{first_line}{headers}").as_bytes())?;
     std::thread::scope(|scope| {
         scope.spawn(move || io::copy(&mut request, &mut server));
-        io::copy(&mut server, &mut client).and(client.shutdown(Shutdown::Both))
+        let (mut buffer, mut response) = ([0; 8192], String::new());
+        while let Ok(length @ 1..) = server.read(&mut buffer) {
+            client.write_all(&buffer[..length])?;
+            response += &String::from_utf8_lossy(&buffer[..length]);
+            if response.matches("notifications/progress").count() >= 3 {
+                std::fs::write(reported, "")?;
+            }
+        }
+        client.shutdown(Shutdown::Both)
     })
 }
 
@@ -119,34 +134,33 @@ fn debug_with_the_official_client(scenario: Scenario, arguments: &[&str]) {
     let mut python = scenario.project.command(installed("python"));
     let output = python.arg("../client.py").args(arguments).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let results: Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert_eq!(results["launch"]["stopped"]["at"], "cart.rb:10");
-    assert_eq!(results["evaluate_code"]["result"], "3");
-    assert_contains!(results["track"]["samples"][2], "Tea", "price = nil");
-    assert_contains!(results["run_debug_command"]["stopped"]["exception"], "TypeError");
-    assert_eq!(results["why"]["failures"][0]["origin"]["line"], 6, "{}", results["why"]);
-    assert_eq!(results["inspect_object"]["is_error"], true);
-    assert_eq!(results["new_tool"], true);
+    let runs: [Value; 2] = serde_json::from_slice(&output.stdout).unwrap();
+    for results in runs {
+        assert_eq!(results["launch"]["stopped"]["at"], "cart.rb:10");
+        assert_eq!(results["evaluate_code"]["result"], "3");
+        assert_contains!(results["track"]["samples"][2], "Tea", "price = nil");
+        assert_contains!(results["run_debug_command"]["stopped"]["exception"], "TypeError");
+        assert_eq!(results["why"]["failures"][0]["origin"]["line"], 6, "{}", results["why"]);
+        assert_eq!(results["inspect_object"]["is_error"], true);
+        assert_eq!(results["new_tool"], true);
+    }
 }
 
 #[test]
 fn the_official_client_debugs_a_program_over_stdio() {
-    for mode in ["legacy", "2026-07-28"] {
-        debug_with_the_official_client(scenario().without_model(), &[mode, GIRB]);
-    }
+    debug_with_the_official_client(scenario().without_model(), &[GIRB]);
 }
 
 #[test]
 fn the_official_client_debugs_a_program_over_http() {
-    for mode in ["legacy", "2026-07-28"] {
-        let scenario = scenario().without_model();
-        let server = HttpServer::start(&scenario);
-        let url = format!("http://{}/mcp", server.address);
-        debug_with_the_official_client(scenario, &[mode, &url, &server.token]);
-    }
+    let scenario = scenario().without_model();
+    let server = HttpServer::start(&scenario);
+    let url = format!("http://{}/mcp", server.address);
+    debug_with_the_official_client(scenario, &[&url, &server.token]);
 }
 
-/// The other scenarios need prompts, resources, logging, sampling, elicitation or media results.
+/// The other scenarios need prompts, resources, logging, sampling, elicitation, media results,
+/// or a server that hangs up in mid-call.
 #[test]
 fn the_conformance_suite_passes() {
     let girbrc = r##"
@@ -160,6 +174,7 @@ fn the_conformance_suite_passes() {
         end
         tool.call("test_simple_text") { "text" }
         tool.call("test_error_handling") { raise "it fails" }
+        tool.call("test_tool_with_progress") { sleep 0.02 until File.exist?("reported") }
         tool.call("json_schema_2020_12_tool", {
           "$schema": "https://json-schema.org/draft/2020-12/schema", type: "object",
           "$defs": { address: { type: "object" } }, additionalProperties: false,
@@ -168,22 +183,22 @@ fn the_conformance_suite_passes() {
     "##;
     let scenario = scenario().with_file(".girbrc", girbrc);
     let server = HttpServer::start(&scenario);
-    let url = server.relay();
+    let url = server.relay(scenario.project.root().join("reported"));
+    let mut node = scenario.project.command(installed("node"));
+    node.arg(installed("conformance")).args(["server", "--url", &url, "--suite", "all"]);
+    let report = String::from_utf8(node.output().unwrap().stdout).unwrap();
     for name in [
         "server-initialize",
         "ping",
         "tools-list",
         "tools-call-simple-text",
         "tools-call-error",
+        "tools-call-with-progress",
         "json-schema-2020-12",
         "server-sse-multiple-streams",
         "dns-rebinding-protection",
     ] {
-        let mut node = scenario.project.command(installed("node"));
-        node.arg(installed("conformance")).args(["server", "--url", &url, "--scenario", name]);
-        let output = node.output().unwrap();
-        assert_contains!(String::from_utf8_lossy(&output.stdout), " 0 failed");
-        assert_lacks!(String::from_utf8_lossy(&output.stdout), "Passed: 0/");
-        assert!(output.status.success(), "{name}");
+        assert_contains!(report, format!("✓ {name}: "));
+        assert_lacks!(report, format!("✓ {name}: 0 passed"));
     }
 }

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use futures::future::join_all;
-use girb_protocol::debugger::Progress;
+use girb_protocol::debugger::{Progress, State};
+use girb_protocol::state::TakeSnapshot;
 use girb_safety::{Risk, RiskKind};
 use girb_target::debuggee::{self, Address, Debuggee, DebuggeeError, discover};
 use girb_target::project::Project;
@@ -140,6 +141,10 @@ async fn adopt(
 ) -> Value {
     let entry = context.services.targets.add(debuggee, project);
     let _ = entry.refresh(context).await;
+    if matches!(progress.state, State::Stopped(_)) {
+        // The first stop was described before there was a target to tell the gate of its secrets.
+        let _ = entry.debuggee.target().request(TakeSnapshot {}).await;
+    }
     let context = aimed(&entry, context);
     let mut result = present(progress, &context).await;
     context.gate();
