@@ -1,5 +1,6 @@
 //! `track` beside the debugger's own way of recording values: a breakpoint whose condition appends them.
 
+use std::sync::mpsc;
 use std::time::Instant;
 
 use girb_scripted_model::{ScriptedModel, Step, Wire};
@@ -49,7 +50,7 @@ pub fn measure(figures: &mut Figures) {
         ("model calls to track x until a value", Step::call("track", tracking)),
     ] {
         let before = program.model.requests().len();
-        program.ask([step]);
+        program.ask([step, Step::text("Done.")]);
         let requests = &program.model.requests()[before..];
         let results = requests.last().expect("a request").tool_results();
         assert!(results.iter().all(|result| result["stopped"].is_object()), "{results:?}");
@@ -71,9 +72,11 @@ impl Stopped {
         for (name, value) in model.env() {
             project.set_env(&name, value);
         }
-        let source = format!("x = 0\ndebugger\n{iterations}.times do\n  x += 1\nend\ndebugger\nx\n");
+        let source =
+            format!("x = 0\ndebugger\n{iterations}.times do\n  x += 1\nend\ndebugger\nx\n");
         project.write("app.rb", source);
-        let terminal = Terminal::spawn(project.command(GIRB).args(["exec", "ruby", "-rdebug", "app.rb"]));
+        let terminal =
+            Terminal::spawn(project.command(GIRB).args(["exec", "ruby", "-rdebug", "app.rb"]));
         let mut program = Stopped { terminal, model, iterations, _project: project };
         program.prompt();
         program
@@ -97,9 +100,9 @@ impl Stopped {
         started.elapsed().as_secs_f64()
     }
 
-    fn ask(&mut self, steps: impl IntoIterator<Item = Step>) -> f64 {
-        steps.into_iter().chain([Step::text("Done.")]).for_each(|step| self.model.push(step));
-        self.timed("qq go")
+    fn ask(&mut self, steps: impl IntoIterator<Item = Step>) {
+        steps.into_iter().for_each(|step| self.model.push(step));
+        self.run("qq go");
     }
 
     fn breakpoint(&mut self) -> f64 {
@@ -110,12 +113,20 @@ impl Stopped {
         seconds
     }
 
-    /// The whole question counts, with both model calls. An earlier one has started the core.
+    /// Seconds from the model's call to the request that brings it the result.
     fn track(&mut self) -> f64 {
-        self.ask([]);
-        let seconds = self.ask([Step::call("track", json!({"expressions": ["x"], "at": "app.rb:4"}))]);
+        let (sender, times) = mpsc::channel();
+        let call = Step::call("track", json!({"expressions": ["x"], "at": "app.rb:4"}));
+        self.ask([call, Step::text("Done.")].map(|step| {
+            let sender = sender.clone();
+            Step::from_fn(move |_| {
+                sender.send(Instant::now()).expect("the benchmark is waiting");
+                step.clone()
+            })
+        }));
         let results = self.model.requests().pop().expect("a request").tool_results();
         assert_eq!(results[0]["count"], self.iterations + 1);
-        seconds
+        let [called, answered] = [(); 2].map(|()| times.recv().expect("two model calls"));
+        (answered - called).as_secs_f64()
     }
 }

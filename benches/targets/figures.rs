@@ -11,6 +11,10 @@ impl Figures {
         self.print(name, value, unit, value <= limit, &format!("at most {limit}{unit}"), detail);
     }
 
+    pub fn at_least(&mut self, name: &str, value: f64, limit: f64, unit: &str, detail: &str) {
+        self.print(name, value, unit, value >= limit, &format!("at least {limit}{unit}"), detail);
+    }
+
     pub fn all_met(&self) -> bool {
         self.missed == 0
     }

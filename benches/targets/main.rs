@@ -2,6 +2,7 @@
 
 mod console;
 mod conversation;
+mod debugger;
 mod figures;
 mod mcp;
 mod rails;
@@ -18,6 +19,7 @@ type Group = (&'static str, fn(&mut Figures));
 
 const GROUPS: &[Group] = &[
     ("console", console::measure),
+    ("debugger", debugger::measure),
     ("rails", rails::measure),
     ("conversation", conversation::measure),
     ("mcp", mcp::measure),

@@ -2,48 +2,68 @@
 
 module Girb
   module Debugger
-    # Reads expressions in a frame. `Binding#eval` would compile them again at every hit, which is
-    # what makes a conditional breakpoint slow. They are compiled once, and handed the locals that they name.
+    # Makes the code that runs at each hit. `Binding#eval` would compile the expressions every time, which is
+    # what makes a conditional breakpoint slow. Here they are compiled once, and handed the locals that they name.
     class Sampler
       # These mean something only in the frame itself.
       FRAME_BOUND = /\b(?:_\d|it|yield|super|binding|block_given|local_variables|eval|__method__)\b|\$[~&`'+\d_]/
+      # Any name but that of a method with a receiver.
+      NAME = /(?<![[:word:]])(?<!(?<!\.)\.)[@[:alpha:]_][[:word:]]*/
+      RESCUE = "rescue ::Exception => girb_error; girb_raised.new(girb_error)"
       INSTANCE_EXEC = BasicObject.instance_method(:instance_exec)
 
-      # `first_binding` gives the variables and the constants, which are the same at every hit of a line.
-      def initialize(sources, first_binding)
-        @sources = sources
-        code = sources.join("\n")
-        return if code.match?(FRAME_BOUND)
-
-        words = code.scan(/(?<![[:word:]])(?<!(?<!\.)\.)[@[:alpha:]_][[:word:]]*/).uniq
-        locals = first_binding.local_variables.map(&:name) & words
-        @needs_self = (words - locals - %w[nil true false]).any?
-        @reader = first_binding.eval(source_for(locals), Probe::Evaluation::FILE)
-      rescue SyntaxError
-        # The core checks the syntax of the newest Ruby. On an older one, each sample shows the error.
-        @reader = nil
+      def initialize(expressions, condition, samples)
+        @expressions = expressions
+        @condition = condition
+        @samples = samples
       end
 
-      def call(binding)
-        return @sources.map { evaluate(_1, binding) } unless @reader
-        return @reader.call(binding, Samples::Raised) unless @needs_self
-
-        INSTANCE_EXEC.bind_call(binding.receiver, binding, Samples::Raised, &@reader)
+      # A lambda that records a sample from a binding like this one, and returns the condition's value.
+      def for(binding)
+        sample = compiled_for(binding)
+        Probe::OnRails.application ? ->(frame) { Probe::OnRails.read_only { sample.call(frame) } } : sample
       end
 
       private
 
-      def source_for(locals)
-        reads = locals.map { "#{_1} = girb_binding.local_variable_get(:#{_1})" }
-        values = @sources.map { "begin; (#{_1}\n); rescue ::Exception => girb_error; girb_raised.new(girb_error); end" }
-        "->(girb_binding, girb_raised; #{["girb_error", *locals].join(", ")}) { #{reads.join("; ")}\n" \
-          "[#{values.join(", ")}] }"
+      def compiled_for(binding)
+        code = [*@expressions, *@condition].join("\n")
+        return in_frame if code.match?(FRAME_BOUND)
+
+        names = code.scan(NAME).uniq
+        locals = binding.local_variables.map(&:name) & names
+        sample = compile(binding, locals) { "(#{_1}\n)" }
+        return sample if (names - locals - %w[nil true false]).empty?
+
+        ->(frame) { INSTANCE_EXEC.bind_call(frame.receiver, frame, &sample) }
+      rescue SyntaxError
+        # The core checks the syntax of the newest Ruby. On an older one, each sample shows the error.
+        in_frame
       end
 
-      def evaluate(source, binding)
-        binding.eval(source, Probe::Evaluation::FILE)
-      rescue Exception => e
-        Samples::Raised.new(e)
+      def in_frame
+        compile(TOPLEVEL_BINDING.dup, []) { "girb_frame.eval(#{_1.inspect}, #{Probe::Evaluation::FILE.inspect})" }
+      end
+
+      # The block turns an expression into the code that evaluates it.
+      def compile(binding, locals)
+        attempt = ->(code) { "begin; #{yield code}; #{RESCUE}; end" }
+        # Ruby caches these calls, and not those of a `case`.
+        immediate = Samples::IMMEDIATE.map { "::#{_1} === girb_value" }.join(" || ")
+        values = @expressions.each_with_index.map do |code, column|
+          "(girb_value = #{attempt.call(code)}\n#{immediate} ? girb_value : " \
+            "girb_samples.text_for(girb_value, #{column}))"
+        end
+        source = <<~RUBY
+          ->(girb_samples, girb_batch, girb_raised) do
+            ->(girb_frame; #{["girb_value", "girb_error", *locals].join(", ")}) do
+              #{locals.map { "#{_1} = girb_frame.local_variable_get(:#{_1})" }.join("; ")}
+              girb_samples.absorb_batch if girb_batch.push(#{values.join(", ")}).size >= #{Samples::BATCH_VALUES}
+              #{@condition ? attempt.call(@condition) : "nil"}
+            end
+          end
+        RUBY
+        binding.eval(source, Probe::Evaluation::FILE).call(@samples, @samples.batch, Samples::Raised)
       end
     end
   end

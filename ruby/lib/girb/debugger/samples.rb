@@ -3,85 +3,105 @@
 module Girb
   module Debugger
     # The rows that `track` records, in bounded memory: the first, the latest, and those where a class changed.
+    # A hit only appends to `batch`. The rest is done for many rows at once, mostly by Ruby's C code.
     class Samples
       LATEST = 100_000
       FIRST = 10
+      BATCH_VALUES = 2048
       MAX_CHANGES = 20
       MAX_LOOP_ENDS = 1000
       VALUE_BYTES = 120
       MAX_INTEGER_BITS = 256
       # JSON needs no escape for it, and `inspect` never leaves it bare.
       SEPARATOR = "\x7f"
+      # Their values cannot change, so they are kept as they are, which is many times faster.
+      IMMEDIATE = [Integer, Float, NilClass, Symbol, TrueClass, FalseClass].freeze
 
       # An expression's error, in place of its value.
       Raised = Struct.new(:error)
-      # A value that could change later, as it looked.
-      Text = Struct.new(:text) { alias_method :inspect, :text }
+      # Any other value, as it looked.
+      Text = Struct.new(:text, :original_class) { alias_method :inspect, :text }
 
-      # Matches true and false, which are one kind of value.
-      module Boolean
-        def self.===(value) = true.equal?(value) || false.equal?(value)
-      end
-
-      # Their values cannot change, so they are kept as they are, which is many times faster.
-      IMMEDIATE = [Integer, Float, NilClass, Symbol, Boolean].freeze
+      # The values of the newest rows, one after another.
+      attr_reader :batch
 
       def initialize(expressions)
         @expressions = expressions
         @width = expressions.size
         @describer = Probe::Describer.new(total_seconds: 5)
-        @classes = []
-        # For each column, the class of its last value if that was immediate, and otherwise one that matches nothing.
-        @immediates = Array.new(@width, Text)
-        @ring = []
+        @batch = []
+        @latest = []
         @first = []
         @changes = []
         @loop_ends = []
-        @count = @change_count = 0
+        @count = @change_count = @errors_read = 0
       end
 
-      # This runs for every hit, so it avoids blocks.
-      def add(row)
-        column = 0
-        changed = false
-        while column < @width
-          value = row[column]
-          kind = @immediates[column]
-          usual = kind == Integer ? Integer === value && value.bit_length < MAX_INTEGER_BITS : kind === value
-          changed |= take_in(row, column) unless usual
-          column += 1
+      def text_for(value, column)
+        Text.new(describe(value, column).tr(SEPARATOR, " "), Probe::Reflection.class_of(value))
+      end
+
+      def absorb_batch
+        values = @batch.slice!(0..)
+        return if values.empty?
+
+        if unremarkable?(values)
+          @count += values.size / @width
+        else
+          values = values.each_slice(@width).flat_map { examine(_1) }
         end
-        number = @count += 1
-        @ring[(number - 1) % LATEST * @width, @width] = row
-        note(row, number, changed) if changed || number <= FIRST
+        @latest.concat(values).shift([@latest.size - (LATEST * @width), 0].max)
       end
 
       def mark_loop_end
+        absorb_batch
         @loop_ends.shift if (@loop_ends << @count).size > MAX_LOOP_ENDS
       end
 
       def to_h
-        latest = @count > LATEST ? @ring.rotate(@count % LATEST * @width) : @ring
+        absorb_batch
         { expressions: @expressions, count: @count, first: @first, changes: @changes, change_count: @change_count,
-          loop_ends: @loop_ends, latest: latest.map(&:inspect).join(SEPARATOR) }
+          loop_ends: @loop_ends, latest: joined(@latest) }
       end
 
       private
 
-      # Makes a value safe to keep, and returns whether its class differs from the one before.
-      def take_in(row, column)
-        value = row[column]
-        immediate = IMMEDIATE.find { _1 === value }
-        klass = immediate || Probe::Reflection.class_of(value)
-        @immediates[column] = immediate || Text
-        small = immediate && !(Integer === value && value.bit_length >= MAX_INTEGER_BITS)
-        row[column] = Text.new(text_of(value, column).tr(SEPARATOR, " ")) unless small
-        previous = @classes[column]
-        @classes[column] = klass
-        !previous.nil? && !previous.equal?(klass)
+      def unremarkable?(values)
+        kind = @kinds&.first
+        return false unless @count >= FIRST && @kinds.uniq.one? && values.all?(kind)
+
+        kind != Integer || values.minmax.all? { _1.bit_length < MAX_INTEGER_BITS }
       end
 
-      def text_of(value, column)
+      def examine(row)
+        @count += 1
+        row = row.map { Integer === _1 && _1.bit_length >= MAX_INTEGER_BITS ? text_for(_1, 0) : _1 }
+        kinds = row.map { kind_of(_1) }
+        changed = !@kinds.nil? && kinds != @kinds
+        @kinds = kinds
+        @change_count += 1 if changed
+        @first << numbered(row) if @count <= FIRST
+        @changes << numbered(row) if changed && @changes.size < MAX_CHANGES
+        row
+      end
+
+      # True and false are one kind of value.
+      def kind_of(value)
+        return value.original_class if Text === value
+
+        value == false ? TrueClass : value.class
+      end
+
+      def numbered(row) = { number: @count, values: row.map(&:inspect) }
+
+      # Formatting integers all at once makes no string for each.
+      def joined(values)
+        return values.map(&:inspect).join(SEPARATOR) unless values.all?(Integer)
+
+        (("%d#{SEPARATOR}" * values.size) % values).chomp(SEPARATOR)
+      end
+
+      def describe(value, column)
         return "(raised #{error_text(value.error)})" if Raised === value
         # BigDecimal and its like are safe without the deadline that other `inspect` methods get.
         return Probe::Text.bounded(value.inspect, VALUE_BYTES) if Numeric === value && !(Integer === value)
@@ -93,17 +113,9 @@ module Girb
 
       # Reading a message is slow, so only the first few are read.
       def error_text(error)
-        @errors_read = (@errors_read || 0) + 1
-        return Probe::Reflection.class_name(error) if @errors_read > FIRST
+        return Probe::Reflection.class_name(error) if (@errors_read += 1) > FIRST
 
         Probe::Text.bounded(Probe::Errors.summary(error), VALUE_BYTES)
-      end
-
-      def note(row, number, changed)
-        @change_count += 1 if changed
-        sample = -> { { number: number, values: row.map(&:inspect) } }
-        @first << sample.call if number <= FIRST
-        @changes << sample.call if changed && @changes.size < MAX_CHANGES
       end
     end
   end

@@ -9,11 +9,10 @@ module Girb
 
       def initialize(params, notes)
         @file = File.exist?(params[:file]) ? File.realpath(params[:file]) : params[:file]
-        @line, @in_block, @loop, @condition = params.values_at(:line, :in_block, :loop, :until)
-        @sources = [*params[:expressions], *@condition]
+        @line, @in_block, @loop = params.values_at(:line, :in_block, :loop)
         @samples = Samples.new(params[:expressions])
+        @sampler = Sampler.new(params[:expressions], params[:until], @samples)
         @notes = notes
-        @on_rails = !Probe::OnRails.application.nil?
         @hooks = []
         @depth = 0
       end
@@ -33,7 +32,8 @@ module Girb
       def sample_current_line
         return false unless @first_binding
 
-        sample(@sampler = Sampler.new(@sources, @first_binding), @binding = @first_binding) && !@repeats_stop
+        @sample = @sampler.for(@first_binding)
+        stops?(@sample.call(@binding = @first_binding)) && !@repeats_stop
       end
 
       def loaded(code)
@@ -50,7 +50,7 @@ module Girb
         return false unless binding && @loop
 
         @binding = nil
-        sample(@sampler, binding).tap { @samples.mark_loop_end }
+        stops?(@sample.call(binding)).tap { @samples.mark_loop_end }
       end
 
       def to_h = @samples.to_h
@@ -87,12 +87,13 @@ module Girb
       def block?(code) = code.trace_points.any? { _1.last == :b_call }
 
       def hook_line(code, line)
-        sampler = nil
+        sample = nil
         enable(code, :line, target_line: line) do |event|
           next if @depth != 0
 
-          binding = @binding = event.binding
-          halt if sample(@sampler = sampler ||= Sampler.new(@sources, binding), binding)
+          @binding = event.binding
+          verdict = (@sample = sample ||= @sampler.for(@binding)).call(@binding)
+          halt if verdict && stops?(verdict)
         end
       end
 
@@ -117,11 +118,8 @@ module Girb
         @hooks << TracePoint.new(*events, &handler).tap { _1.enable(target: code, **options) }
       end
 
-      # Returns whether to stop.
-      def sample(sampler, binding)
-        row = @on_rails ? Probe::OnRails.read_only { sampler.call(binding) } : sampler.call(binding)
-        verdict = row.pop if @condition
-        @samples.add(row)
+      # `verdict` is the value of `until`.
+      def stops?(verdict)
         return false unless verdict
 
         @notes << "`until` raised #{Probe::Errors.summary(verdict.error)}" if Samples::Raised === verdict
