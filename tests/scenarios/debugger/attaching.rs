@@ -90,6 +90,14 @@ fn reads_files_through_the_probe_of_a_process_on_a_port() {
 }
 
 #[test]
+fn a_secret_in_the_first_stop_stays_hidden() {
+    let source = "api_token = 'kq7' + 'zr41xw9'\nSTOP\nx = 1\n";
+    let mut session = Session::start(Scenario::new(Ruby::newest()), Mode::Attached, source);
+    session.run("api_token = nil if (copy = api_token)");
+    assert_lacks!(session.message_for("qq what is here?"), "kq7zr41xw9");
+}
+
+#[test]
 fn a_bad_address_gets_one_clear_line() {
     let scenario = with_socket_folder(Scenario::new(Ruby::newest())).with_file("app.rb", "sleep");
     let check = |arguments: &[&str], problem: &str| {

@@ -17,8 +17,11 @@ pub async fn sections(context: &ToolContext) -> Vec<Section> {
     let Some(target) = context.target.as_ref().filter(|_| project.surroundings.debugger) else {
         return Vec::new();
     };
-    let Ok(Some(overview)) = target.request(GetOverview {}).await else {
-        return vec![Section::text("Debugger", "The program is not stopped.".to_owned())];
+    let only = |text: String| vec![Section::text("Debugger", text)];
+    let overview = match target.request(GetOverview {}).await {
+        Ok(Some(overview)) => overview,
+        Ok(None) => return only("The program is not stopped.".to_owned()),
+        Err(error) => return only(format!("Its stack could not be read: {error}")),
     };
     let cause = &overview.cause;
     let mut heading = format!(

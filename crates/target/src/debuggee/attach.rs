@@ -3,11 +3,9 @@
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
-use std::sync::Arc;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use girb_protocol::debugger::{Drive, Progress};
 use serde_json::{Value, json};
 use tokio::net::{TcpStream, UnixStream};
 use tokio::time::timeout;
@@ -15,7 +13,7 @@ use tokio::time::timeout;
 use super::Address;
 use super::dap::Client;
 use super::link::{Link, Probe};
-use crate::{Target, embedded};
+use crate::embedded;
 
 const CONNECT_TIME: Duration = Duration::from_secs(10);
 const INJECT_TIME: Duration = Duration::from_secs(30);
@@ -26,7 +24,7 @@ const PAUSE_INTERVAL: Duration = Duration::from_millis(200);
 const NAMESPACE: &str = concat!("GirbProbe_", env!("GIRB_PROBE_FINGERPRINT"));
 const READY: &str = "girb is ready in ";
 
-pub async fn connect(address: &Address) -> Result<(Arc<Link>, Progress), String> {
+pub async fn connect(address: &Address) -> Result<Link, String> {
     let silent = "it does not answer. Another debugger may be attached, or it may be no debugger";
     let mut client = within(CONNECT_TIME, silent, greet(address)).await?;
     let stuck = "it did not stop. It may be busy in native code";
@@ -39,9 +37,7 @@ pub async fn connect(address: &Address) -> Result<(Arc<Link>, Progress), String>
     // A socket can also be shared with a container, whose folders are other ones.
     let here = fs::metadata(cwd).map(|it| format!("{}:{}", it.dev(), it.ino()));
     link.shares_files = matches!(address, Address::Socket(_)) && here.is_ok_and(|it| it == folder);
-    let link = Arc::new(link);
-    let progress = Target::new(link.clone()).request(Drive::wait(0.0)).await;
-    Ok((link, progress.map_err(|error| error.to_string())?))
+    Ok(link)
 }
 
 async fn within<T>(

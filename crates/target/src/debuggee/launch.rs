@@ -18,7 +18,7 @@ use super::link::{Link, Probe};
 use crate::files::LocalFiles;
 use crate::placement::{self, Purpose};
 use crate::project::Project;
-use crate::{Target, TargetError, Transport, embedded};
+use crate::{Transport, embedded};
 
 /// A socket's path has room for about 100 bytes.
 const MAX_FOLDER_BYTES: usize = 70;
@@ -34,7 +34,8 @@ pub struct Launch {
     pub patience: Duration,
 }
 
-pub async fn start(launch: Launch) -> Result<(Arc<Link>, Progress), DebuggeeError> {
+/// Also returns what there is to say about the breakpoints.
+pub async fn start(launch: Launch) -> Result<(Link, Vec<String>), DebuggeeError> {
     let cwd = launch.cwd.canonicalize().ok().filter(|cwd| cwd.is_dir()).ok_or_else(|| {
         DebuggeeError::Invalid(format!("{} is not a folder", launch.cwd.display()))
     })?;
@@ -57,14 +58,9 @@ pub async fn start(launch: Launch) -> Result<(Arc<Link>, Progress), DebuggeeErro
     let (probe, first_stop) = choose(listener, &child, launch.patience).await;
     let mut link = Link::new(probe, Some(child));
     link.remember_cwd(&cwd);
-    let link = Arc::new(link);
-    let mut progress = match first_stop {
-        Some(stop) => serde_json::from_value(link.completed(stop, Duration::ZERO).await)
-            .map_err(|error| TargetError::Garbled(error.to_string()))?,
-        None => Target::new(link.clone()).request(Drive::wait(0.0)).await?,
-    };
-    progress.notes.splice(..0, notes);
-    Ok((link, progress))
+    let said = first_stop.and_then(|report| serde_json::from_value::<Progress>(report).ok());
+    notes.extend(said.into_iter().flat_map(|progress| progress.notes));
+    Ok((link, notes))
 }
 
 fn command_for(words: &[String], cwd: &Path) -> Result<Command, DebuggeeError> {

@@ -164,7 +164,7 @@ impl Link {
     }
 
     /// Adds what only the parent of a launched command knows: its output, and how it really ended.
-    pub async fn completed(&self, mut report: Value, patience: Duration) -> Value {
+    async fn completed(&self, mut report: Value, patience: Duration) -> Value {
         let Some(child) = &self.child else { return report };
         if report["state"].get("exited").is_some() {
             let patience = if self.probe.is_some() { patience.max(PARTING) } else { patience };

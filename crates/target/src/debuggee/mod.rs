@@ -10,7 +10,7 @@ mod link;
 use std::io;
 use std::sync::Arc;
 
-use girb_protocol::debugger::Progress;
+use girb_protocol::debugger::{Drive, Progress};
 
 pub use address::{Address, discover};
 pub use launch::Launch;
@@ -44,21 +44,27 @@ impl Debuggee {
     /// Returns at the first stop or the exit, or when `patience` runs out.
     pub async fn launch(launch: Launch) -> Result<(Debuggee, Progress), DebuggeeError> {
         let name = launch.command.join(" ");
-        let (link, progress) = launch::start(launch).await?;
-        Ok((Debuggee::new(name, link), progress))
+        let (link, notes) = launch::start(launch).await?;
+        let (debuggee, mut progress) = Debuggee::open(name, link).await?;
+        progress.notes.splice(..0, notes);
+        Ok((debuggee, progress))
     }
 
     /// Pauses the program if it is running.
     pub async fn attach(address: &Address) -> Result<(Debuggee, Progress), DebuggeeError> {
         let name = address.to_string();
         match attach::connect(address).await {
-            Ok((link, progress)) => Ok((Debuggee::new(name, link), progress)),
+            Ok(link) => Debuggee::open(name, link).await,
             Err(problem) => Err(DebuggeeError::NotAttached { address: name, problem }),
         }
     }
 
-    fn new(name: String, link: Arc<Link>) -> Debuggee {
-        Debuggee { name, target: Target::new(link.clone()), link }
+    /// The first stop is read through the target itself, which notes the secrets among its variables.
+    async fn open(name: String, link: Link) -> Result<(Debuggee, Progress), DebuggeeError> {
+        let link = Arc::new(link);
+        let debuggee = Debuggee { name, target: Target::new(link.clone()), link };
+        let progress = debuggee.target.request(Drive::wait(0.0)).await?;
+        Ok((debuggee, progress))
     }
 
     pub fn target(&self) -> Target {

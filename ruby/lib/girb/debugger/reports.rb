@@ -65,7 +65,9 @@ module Girb
 
       def thread(thread)
         places = thread.backtrace_locations(0, 40) || []
-        place = places.find { !Adapter.own_path?(_1.path) && !_1.path.match?(%r{/debug/\w+\.rb\z|\A<internal:}) }
+        place = places.select(&:path).find do |location|
+          !Adapter.own_path?(location.path) && !location.path.match?(%r{/debug/\w+\.rb\z|\A<internal:})
+        end
         { name: thread_name(thread), location: place && { file: place.absolute_path || place.path, line: place.lineno },
           waits_to_stop: @control.threads_waiting_to_stop.include?(thread) }
       end

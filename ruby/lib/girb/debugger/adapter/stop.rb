@@ -33,7 +33,13 @@ module Girb
 
         def by_track? = @event == :track
 
-        def frames = @client.girb_frames.map { frame_of(_1) }
+        # From Ruby 4.0 a method that is written in C has no place, so it is given its caller's.
+        def frames
+          place = ["<internal:>", 0]
+          @client.girb_frames.map { frame_of(_1) }.reverse_each do |frame|
+            frame.file ? place = [frame.file, frame.line] : (frame.file, frame.line = place)
+          end
+        end
 
         def frame_index = @client.girb_frame_index
 
