@@ -12,7 +12,8 @@ module Girb
                     restart_all_threads stop_all_threads leave_subsession on_load intercept_trap_sigint],
         ThreadClient: %i[suspend event! on_pause wait_next_action tp_allow_reentry current_frame show_src
                          special_local_variables skip_internal_path? mark_as_management],
-        Breakpoint: %i[suspend safe_eval delete deleted?]
+        Breakpoint: %i[suspend safe_eval delete deleted?],
+        FrameInfo: %i[path realpath eval_binding]
       }.freeze
       # Our own events on the session's queue.
       WAKE = :girb_wake
@@ -31,6 +32,7 @@ module Girb
           ::DEBUGGER__::Session.prepend(SessionHooks)
           ::DEBUGGER__::ThreadClient.prepend(ThreadHooks, OwnPaths)
           ::DEBUGGER__::Breakpoint.prepend(BreakpointHooks, OwnPaths)
+          ::DEBUGGER__::FrameInfo.prepend(AlwaysAPath)
           ::Binding.prepend(ConsoleAsStop)
           nil
         end
@@ -90,6 +92,11 @@ module Girb
       # Keeps `step` and `catch` out of girb's own code.
       module OwnPaths
         def skip_internal_path?(path) = Adapter.own_path?(path) || super
+      end
+
+      # Ruby 4.0 gives a C frame no path, and IRB 1.16 then crashes the program as it enters the debugger.
+      module AlwaysAPath
+        def path = super || "<internal:>"
       end
 
       # While girb drives, nobody would be there to type at a console.

@@ -66,7 +66,8 @@ module Girb
         end
 
         def frame_of(frame)
-          Frame.new(frame.realpath || frame.path, frame.location.lineno, frame.location.label, frame.binding)
+          location = frame.location
+          Frame.new(frame.realpath || location.path, location.lineno, location.label, frame.binding)
         end
       end
     end
