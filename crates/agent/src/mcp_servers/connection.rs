@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::process::Stdio;
 
-use rmcp::model::{ClientCapabilities, ClientConfig, Implementation, Tool};
+use async_trait::async_trait;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResult, ClientCapabilities, ClientConfig, Implementation, Tool,
+};
 use rmcp::service::RunningService;
 use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
@@ -41,8 +44,28 @@ pub enum Words {
     Several(Vec<String>),
 }
 
+/// Hides rmcp's types. `Services` holds a connection, and the compiler would otherwise walk them all
+/// to prove each of this crate's futures `Send`, which multiplies its build time.
+#[async_trait]
+pub trait Client: Send + Sync {
+    fn has_closed(&self) -> bool;
+
+    async fn call(&self, call: CallToolRequestParams) -> Result<CallToolResult, Failure>;
+}
+
+#[async_trait]
+impl Client for RunningService<RoleClient, ClientConfig> {
+    fn has_closed(&self) -> bool {
+        self.is_transport_closed()
+    }
+
+    async fn call(&self, call: CallToolRequestParams) -> Result<CallToolResult, Failure> {
+        Ok(self.call_tool(call).await?)
+    }
+}
+
 pub struct Connection {
-    pub client: RunningService<RoleClient, ClientConfig>,
+    pub client: Box<dyn Client>,
     pub tools: Vec<Tool>,
     _process: Option<Child>,
 }
@@ -78,6 +101,6 @@ impl Connection {
             }
         };
         let tools = client.list_all_tools().await?;
-        Ok(Connection { client, tools, _process: process })
+        Ok(Connection { client: Box::new(client), tools, _process: process })
     }
 }

@@ -110,7 +110,7 @@ impl Server {
         let mut slot = slot.lock().await;
         if let Some((known, connection)) = &*slot
             && *known == address
-            && !connection.client.is_transport_closed()
+            && !connection.client.has_closed()
         {
             return Ok(connection.clone());
         }
@@ -185,7 +185,7 @@ impl AnyTool for ServerTool {
         let mut call = CallToolRequestParams::new(tool.name.clone());
         call.arguments = Some(arguments::tidied(arguments, &json!(tool.input_schema))?);
         let time = context.settings.eval_timeout * CALL_TIME_FACTOR;
-        let result = timeout(time, connection.client.call_tool(call)).await;
+        let result = timeout(time, connection.client.call(call)).await;
         let result = result.map_err(|_| self.server.failure("it did not answer in time"))?;
         let result = result.map_err(|error| self.server.failure(error))?;
         let texts = result.content.iter().map(|block| match block.as_text() {
