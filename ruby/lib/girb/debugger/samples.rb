@@ -34,7 +34,7 @@ module Girb
         @first = []
         @changes = []
         @loop_ends = []
-        @count = @change_count = @errors_read = 0
+        @count = @cursor = @change_count = @errors_read = 0
       end
 
       def text_for(value, column)
@@ -50,7 +50,7 @@ module Girb
         else
           values = values.each_slice(@width).flat_map { examine(_1) }
         end
-        @latest.concat(values).shift([@latest.size - (LATEST * @width), 0].max)
+        keep(values)
       end
 
       def mark_loop_end
@@ -61,10 +61,19 @@ module Girb
       def to_h
         absorb_batch
         { expressions: @expressions, count: @count, first: @first, changes: @changes, change_count: @change_count,
-          loop_ends: @loop_ends, latest: joined(@latest) }
+          loop_ends: @loop_ends, latest: joined(@latest.rotate(@cursor)) }
       end
 
       private
+
+      # `@latest` is a ring that is written in place, so a long run leaves no large garbage.
+      def keep(values)
+        until values.empty?
+          part = values.shift((LATEST * @width) - @cursor)
+          @latest[@cursor, part.size] = part
+          @cursor = (@cursor + part.size) % (LATEST * @width)
+        end
+      end
 
       def unremarkable?(values)
         kind = @kinds&.first
