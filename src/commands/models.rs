@@ -1,6 +1,5 @@
 //! `girb models`: what the configured providers offer.
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -8,7 +7,7 @@ use girb_agent::{Services, ToolContext};
 use girb_model::{ErrorKind, ListedModel};
 use girb_terminal::{display_width, visible};
 
-use crate::screen::Silent;
+use crate::screen::{Silent, stdout};
 
 const HEADINGS: [&str; 5] = ["MODEL", "CONTEXT", "ABILITIES", "$/M IN, OUT", "USED AS"];
 
@@ -19,10 +18,8 @@ pub fn run() -> anyhow::Result<ExitCode> {
         let context = Services::new(host).open(None, Arc::new(Silent), Default::default()).await?;
         anyhow::Ok(context.gate().redact(&describe(&context).await))
     })?;
-    match write!(io::stdout(), "{}", visible(&text)) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(ExitCode::SUCCESS),
-    }
+    stdout::print(visible(&text))?;
+    Ok(ExitCode::SUCCESS)
 }
 
 async fn describe(context: &ToolContext) -> String {

@@ -3,7 +3,7 @@
 mod render;
 mod silent;
 mod stdio;
-mod stdout;
+pub mod stdout;
 
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;

@@ -1,17 +1,14 @@
 //! girb's own standard streams as a surface.
 
-use std::env;
-use std::io::{self, BufRead, IsTerminal, Write};
+use std::io::{self, BufRead, Write};
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use girb_protocol::console::{Stream, Terminal};
-use terminal_size::terminal_size_of;
 use tokio::sync::{Mutex, oneshot};
 
 use super::Surface;
-
-const DEFAULT_WIDTH: usize = 80;
+use super::stdout::terminal_of;
 
 pub struct Stdio {
     /// Where ordinary text goes.
@@ -27,16 +24,9 @@ impl Stdio {
     }
 
     pub fn terminal(&self) -> Terminal {
-        let (is_terminal, size) = match self.main {
-            Stream::Stdout => (io::stdout().is_terminal(), terminal_size_of(io::stdout())),
-            Stream::Stderr => (io::stderr().is_terminal(), terminal_size_of(io::stderr())),
-        };
-        let animated = is_terminal && env::var_os("TERM").is_none_or(|term| term != "dumb");
-        Terminal {
-            width: is_terminal.then(|| size.map_or(DEFAULT_WIDTH, |(width, _)| width.0.into())),
-            color: animated && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
-            animated,
-            interactive: is_terminal && io::stdin().is_terminal(),
+        match self.main {
+            Stream::Stdout => terminal_of(io::stdout()),
+            Stream::Stderr => terminal_of(io::stderr()),
         }
     }
 }

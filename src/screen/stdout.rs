@@ -1,22 +1,38 @@
-//! girb's own standard output, for commands that print a result and end.
+//! girb's own standard streams, for commands that print a result and end.
 
 use std::env;
 use std::io::{self, IsTerminal, Write};
+use std::os::fd::AsFd;
 
+use girb_protocol::console::Terminal;
 use girb_terminal::Screen;
 
-pub fn of_stdout() -> Screen {
-    let wants_plain = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
-        || env::var_os("TERM").is_some_and(|term| term == "dumb");
-    Screen {
-        width: terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into()),
-        color: io::stdout().is_terminal() && !wants_plain,
+const DEFAULT_WIDTH: usize = 80;
+
+pub fn terminal_of(stream: impl IsTerminal + AsFd) -> Terminal {
+    let is_terminal = stream.is_terminal();
+    let size = terminal_size::terminal_size_of(stream);
+    let animated = is_terminal && env::var_os("TERM").is_none_or(|term| term != "dumb");
+    Terminal {
+        width: is_terminal.then(|| size.map_or(DEFAULT_WIDTH, |(width, _)| width.0.into())),
+        color: animated && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
+        animated,
+        interactive: is_terminal && io::stdin().is_terminal(),
     }
 }
 
-/// A reader such as `head` may leave early.
+pub fn of_stdout() -> Screen {
+    let Terminal { width, color, .. } = terminal_of(io::stdout());
+    Screen { width, color }
+}
+
 pub fn print(text: impl AsRef<[u8]>) -> io::Result<()> {
-    match io::stdout().write_all(text.as_ref()).and_then(|()| io::stdout().flush()) {
+    write(io::stdout(), text)
+}
+
+/// A reader such as `head` may leave early.
+pub fn write(mut stream: impl Write, text: impl AsRef<[u8]>) -> io::Result<()> {
+    match stream.write_all(text.as_ref()).and_then(|()| stream.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result,
     }

@@ -20,7 +20,7 @@ module Girb
     # Keeps girb's frames out of the backtraces that IRB prints, as IRB does its own.
     module Backtraces
       def filter_backtrace(line)
-        super unless line.start_with?("#{__dir__}/", "#{__dir__}.rb")
+        super unless line.b.include?("#{__dir__}/".b)
       end
     end
 

@@ -163,6 +163,7 @@ fn no_part_of_a_secret_is_left_where_long_output_is_dropped() {
 
 #[test]
 fn the_models_own_words_are_redacted_in_the_file_and_its_signatures_are_not() {
+    let sealed = regex::Regex::new(r#"(?:ignature|encrypted_content)":("[^"]+")"#).unwrap();
     for wire in Wire::ALL {
         let scenario = on_wire(wire).with_env("GIRB_SESSION", "own");
         let secrets = [random(1, 36), random(2, 14)];
@@ -174,7 +175,6 @@ fn the_models_own_words_are_redacted_in_the_file_and_its_signatures_are_not() {
         let saved = scenario.project.read(scenario.session_path("own"));
         assert_no_part_of(&secrets, "the file", &saved);
 
-        let sealed = regex::Regex::new(r#"(?:ignature|encrypted_content)":("[^"]+")"#).unwrap();
         let body = scenario.last_body();
         let signatures: Vec<_> = sealed.captures_iter(&body).collect();
         assert_eq!(signatures.is_empty(), matches!(wire, Wire::ChatCompletions | Wire::Ollama));

@@ -57,7 +57,8 @@ fn assert_well_formed(messages: &[Message]) {
 
 fn is_reachable(result: &ToolResult, original: &ToolResult, journal: &Journal) -> bool {
     let cited = journal.cited_in(&result.content.to_string(), usize::MAX);
-    result == original || cited.values().any(|text| *text == original.content.to_string())
+    let whole = original.content.to_string();
+    result == original || cited.values().any(|text| *text == whole)
 }
 
 proptest! {
