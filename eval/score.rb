@@ -5,7 +5,9 @@
 require_relative "case"
 
 girb, oldest, newest, *wanted = ARGV
-SETS = { "apps" => [oldest, newest], "more" => [oldest, newest], "libraries" => [oldest] }.freeze
+SETS = {
+  "apps" => [oldest, newest], "more" => [oldest, newest], "unseen" => [oldest, newest], "libraries" => [oldest]
+}.freeze
 TARGETS = {
   "apps" => { exact: 14.., wrong: ..1, listed: 3.. },
   "libraries" => { listed: 7.. }

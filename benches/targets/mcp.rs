@@ -249,8 +249,9 @@ impl Dap {
         while !header.ends_with("\r\n\r\n") {
             assert!(self.stream.read_line(&mut header).expect("rdbg writes") > 0, "rdbg has gone");
         }
-        let length =
-            header.trim().trim_start_matches("Content-Length: ").parse().expect("a length");
+        // A newer rdbg greets the client with a line of its own first.
+        let (_, length) = header.rsplit_once("Content-Length: ").expect(&header);
+        let length = length.trim().parse().expect("a length");
         let mut body = vec![0; length];
         self.stream.read_exact(&mut body).expect("a whole message");
         serde_json::from_slice(&body).expect("JSON")

@@ -37,13 +37,31 @@ module Girb
       end
     end
 
+    # Loads the probe once the first prompt is drawn, so that neither the prompt nor the first question waits for it.
+    module Idle
+      private
+
+      def read_io(...)
+        AskKey.load_probe
+        super
+      end
+    end
+
     class << self
       def install
         editor = WhenDefined.find("Reline::LineEditor")
         return unless editor&.method_defined?(:finish) && editor&.private_method_defined?(:process_insert)
 
         editor.prepend(Editor, Prompt)
+        ::Reline::Core.prepend(Idle) if ::Reline::Core.private_method_defined?(:read_io)
         ::Reline::Config.prepend(Forgetting) if ::Reline::Config.method_defined?(:reset_default_key_bindings)
+      end
+
+      def load_probe
+        @load_probe ||= [Probe, Console]
+      rescue ThreadError
+        # Nothing can be required in a signal handler.
+        nil
       end
 
       def bind(config)

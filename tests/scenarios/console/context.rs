@@ -151,3 +151,14 @@ fn secrets_are_hidden_where_they_reappear() {
     assert_lacks!(console.last_request().body, "hunter2xq9zebra", key);
     assert_lacks!(console.terminal.screen(), key);
 }
+
+#[test]
+fn the_prompt_and_schemas_stay_small_with_every_tool() {
+    let scenario = Scenario::new(Ruby::newest()).with_file("a.rb", "debugger\n1\n");
+    let mut console = scenario.open(&["exec", "ruby", "-rdebug", "a.rb"]);
+    console.message_for("qq hello");
+    let request = console.last_request();
+    assert_contains!(request.tool_names().join(" "), "track", "repl", "why");
+    let size = request.system().len() + request.body["tools"].to_string().len();
+    assert!(size <= 9000, "{size} bytes");
+}

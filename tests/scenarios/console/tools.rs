@@ -127,3 +127,20 @@ fn history_holds_inputs_and_answers() {
     assert_eq!(directory["current_directory"], console.project.root().to_str().unwrap());
     assert!(!console.last_request().tool_names().contains(&"get_current_directory".to_owned()));
 }
+
+#[test]
+fn why_points_to_libraries_and_can_record_them() {
+    let program = r#"
+        require "ipaddr"
+        require "minitest/autorun"
+        describe("a network") { it("keeps its host") { _(IPAddr.new("10.0.0.9/8").to_s).must_equal "10.0.0.9" } }
+    "#;
+    let scenario = Scenario::new(Ruby::newest()).with_env("GIRB_CONFIRM", "never");
+    let mut console = scenario.with_file("a.rb", program).open(&[]);
+    let outside = console.call("why", json!({"command": ["ruby", "a.rb"]}));
+    assert_contains!(outside["next"], "`into`");
+    assert_lacks!(outside["failures"], "ipaddr.rb");
+    let inside = console.call("why", json!({"command": ["ruby", "a.rb"], "into": ["ipaddr"]}));
+    assert_contains!(inside["failures"][0]["suspects"], "ipaddr.rb");
+    assert!(inside["next"].is_null());
+}

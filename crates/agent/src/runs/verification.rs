@@ -122,7 +122,8 @@ async fn planned(
         |path: &Path| path.starts_with(&project.root) && !path.iter().any(|it| it == "..");
     if let Some((_, edit)) = located.iter().find(|(path, _)| !is_inside(path)) {
         return Err(wrong(format!(
-            "{} is outside the project, which is all that is copied",
+            "{} is outside the project, which is all that is copied. To try a fix to a library, \
+             reopen its class in a file of the project",
             edit.path
         )));
     }

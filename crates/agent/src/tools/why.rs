@@ -13,6 +13,8 @@ use crate::{ToolContext, runs};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 const FAILURE_BYTES: usize = 9000;
+const LIBRARY_HINT: &str = "Libraries were not recorded. If the bug may be in one, call again with \
+    `into`: its name, or \"all\".";
 
 pub struct Why;
 
@@ -22,6 +24,8 @@ pub struct Arguments {
     command: Vec<String>,
     expression: Option<String>,
     timeout: Option<f64>,
+    #[serde(default)]
+    into: Vec<String>,
 }
 
 #[async_trait]
@@ -54,9 +58,14 @@ impl Tool for Why {
             return provenance(expression, &recording, context);
         }
         let timeout = time_limit(arguments.timeout)?.or(Some(DEFAULT_TIMEOUT));
-        let options = Options { timeout, ..runs::options(&arguments.command, context) };
+        let records_libraries = !arguments.into.is_empty();
+        let options =
+            Options { timeout, into: arguments.into, ..runs::options(&arguments.command, context) };
         let Recorded { report, recording } = girb_recorder::record(options).await?;
         let mut result = runs::presented(&report, FAILURE_BYTES, context.gate());
+        if !records_libraries && report.failures.iter().any(|failure| failure.origin.is_none()) {
+            result["next"] = LIBRARY_HINT.into();
+        }
         if let Some(expression) = expression {
             result["expression"] =
                 provenance(expression, &recording, context).unwrap_or_else(|it| it.0);

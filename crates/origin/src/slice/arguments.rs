@@ -180,6 +180,13 @@ impl<'a> Run<'a> {
         let yielded = is_direct.then(|| self.yielded(parameter, passing, call)).flatten();
         let written_on = || self.call_with_block(parameter.moment.frame);
         yielded.or_else(|| self.yielded(parameter, passing, &written_on()?)).or_else(|| {
+            // A call such as `zip` hands on what its arguments hold, and is then not the value's maker.
+            let holds = |it: &Sighting<'a>| {
+                it.value.is_collection() && it.value.members().any(|(_, it)| it == parameter.value)
+            };
+            if let Some(holder) = call.arguments().find(holds) {
+                return self.element(holder.value, &Place::Any, parameter.value, call.moment.at);
+            }
             let maker = self.maker(call.receiver?.value, parameter.value);
             let made = maker.unwrap_or(call.moment.seeing(parameter.value, Aspect::Element));
             Some(Source::Earlier(made)).filter(|_| !is_direct && self.trace.dropped == 0)

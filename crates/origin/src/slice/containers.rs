@@ -117,7 +117,13 @@ impl<'a> Run<'a> {
         let has_it = !birth.value.is_collection()
             || holds(birth.value)
             || birth.value.members().any(|(_, it)| it.is_collection() && holds(it));
-        (is_made && has_it && is_untouched && self.trace.dropped == 0)
+        // `rows.map(&:last)` only hands on what a row held.
+        let is_handed_on = self.invocation(birth.moment).is_some_and(|call| {
+            let rows = call.object.into_iter().flat_map(|it| it.members()).map(|(_, row)| row);
+            let mut cells = rows.filter(|row| row.is_collection()).flat_map(|row| row.members());
+            call.call.symbol_block.is_some() && cells.any(|(_, cell)| cell == element)
+        });
+        (is_made && has_it && is_untouched && !is_handed_on && self.trace.dropped == 0)
             .then(|| birth.moment.seeing(element, Aspect::Element))
     }
 

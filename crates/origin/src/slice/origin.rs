@@ -163,8 +163,9 @@ impl<'a> Run<'a> {
                 }
                 Home::Instance if owner == object || Some(owner) == controller_of(object) => {
                     let distance = strsim::osa_distance(&variable.name, name);
-                    distance == 1 && name.len() > 3
-                        || (is_near(&variable.name, name) && !is_read(&variable.name))
+                    let is_similar =
+                        is_near(&variable.name, name) || is_qualified(&variable.name, name);
+                    distance == 1 && name.len() > 3 || (is_similar && !is_read(&variable.name))
                 }
                 Home::Instance => is_relative && &*variable.name == name,
                 Home::Global | Home::Constant => false,
@@ -364,4 +365,11 @@ impl<'a> Run<'a> {
         }
         Some(self.surprise(birth).unwrap_or_else(|| self.statement(birth)))
     }
+}
+
+/// Whether one name is the other with words in front, as `@home_address` is to `@address`.
+fn is_qualified(left: &str, right: &str) -> bool {
+    let extends =
+        |long, short| bare(long).strip_suffix(bare(short)).is_some_and(|it| it.ends_with('_'));
+    extends(left, right) || extends(right, left)
 }

@@ -119,8 +119,11 @@ impl Redactor {
 
     fn find(&self, text: &str) -> Vec<Span> {
         let mut spans = Vec::new();
-        formats::find(text, &mut spans);
-        assignments::find(text, &mut spans);
+        // A table of numbers can be megabytes long, and has neither a token's prefix nor a name.
+        if !text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'-' | b'.' | b'\t' | b'\n')) {
+            formats::find(text, &mut spans);
+            assignments::find(text, &mut spans);
+        }
         self.learned.find(text, &mut spans);
         self.patterns.iter().for_each(|pattern| pattern.find(text, &mut spans));
         spans

@@ -35,13 +35,17 @@ pub fn add_to(result: &mut Value, samples: &Samples, context: &ToolContext) {
         result["class_changes"] = samples.change_count.into();
     }
     if samples.count > ALL_SHOWN {
-        let mut table = format!("sample\t{}\n", samples.expressions.join("\t"));
+        let mut table = String::new();
         for (number, row) in numbered() {
             write!(table, "{number}").expect("a string takes any text");
             row.iter().for_each(|value| table.extend(["\t", value]));
             table.push('\n');
         }
-        result["table"] = context.gate().pass_text(&table, TABLE_PREVIEW_BYTES).into();
+        // Apart from their heading, rows of numbers are redacted much faster.
+        let gate = context.gate();
+        let heading = gate.redact(&format!("sample\t{}\n", samples.expressions.join("\t")));
+        let table = heading + &gate.redact(&table);
+        result["table"] = context.services.journal.cut(table, TABLE_PREVIEW_BYTES).into();
     }
 }
 

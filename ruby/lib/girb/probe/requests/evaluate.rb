@@ -53,7 +53,7 @@ module Girb
         # The outermost frame kept is the project's own, where there is one.
         def binding_at_raise
           frame = Raises.last_failure&.frames&.values&.first&.last
-          frame&.binding || raise(Refusal, "the frame of the last exception is not available")
+          frame&.binding || raise(Refusal, "no frame of an exception was kept; leave out at_raise to use this one")
         end
 
         private

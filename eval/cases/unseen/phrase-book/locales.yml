@@ -1,0 +1,7 @@
+en:
+  greeting: Hello
+  farewell: Goodbye
+  brand: Wayfarer
+pt:
+  greeting: Olá
+  farewell: Adeus
