@@ -58,7 +58,7 @@ module Girb
       end
 
       def load_probe
-        @load_probe ||= [Probe, Console]
+        @load_probe ||= [Probe, Console, Providers, Tools]
       rescue ThreadError
         # Nothing can be required in a signal handler.
         nil
