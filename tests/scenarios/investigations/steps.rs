@@ -211,3 +211,18 @@ fn the_three_schemas_stay_small() {
     let size = json!(tools).to_string().len();
     assert!(size <= 4000, "{size} bytes");
 }
+
+#[test]
+fn a_file_of_format_version_1_opens_whole_and_goes_on() {
+    let scenario = shop().without_model();
+    let id = "1aeab7b1-9d8f-4b2a-abce-25b913b0b930";
+    let fixture = include_str!("../../fixtures/investigations/version-1.json");
+    scenario.project.write(file_of(&json!(id), &scenario), fixture);
+    let shown = girb(&scenario, &["sessions", "show", id]).stdout;
+    assert_contains!(shown, "The total crashes", "the key is a String", "[:tea]");
+
+    let arguments = last_step(json!({"continuation_id": id, "step_number": 3}));
+    let last = scenario.mcp(&[]).call("debug", arguments);
+    assert_eq!(last["complete_investigation"]["steps_taken"], 3);
+    assert_eq!(last["investigation_status"]["observations"], 1);
+}
