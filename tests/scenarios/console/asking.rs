@@ -59,6 +59,11 @@ fn the_question_is_raw_text() {
             assert!(console.message_for(&format!("qq {question}")).ends_with(question));
         }
         assert!(console.message_for("qq\u{3000}なぜ失敗した？").ends_with("\nなぜ失敗した？"));
+        assert_eq!(
+            console.terminal.screen().matches("=> 42").count(),
+            1,
+            "no echo after an answer"
+        );
         assert_contains!(console.run("_"), "=> 42");
     });
 }

@@ -46,12 +46,18 @@ module Girb
         end
       end
 
+      # IRB 1.13 would print the last value again after an answer.
+      module Echo
+        def suppresses_echo? = Statements.question?(self) || super
+      end
+
       def self.question?(statement)
         statement.is_a?(::IRB::Statement::Command) && statement.command_class == Command
       end
 
       ::IRB::Command.register(:qq, Command)
       ::IRB::Irb.prepend(Parsing)
+      ::IRB::Statement::Command.prepend(Echo)
       ::IRB::Context.prepend(Evaluation)
     end
   end
