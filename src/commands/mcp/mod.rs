@@ -4,6 +4,7 @@ mod http;
 mod progress;
 mod server;
 mod stdio;
+mod streams;
 
 use std::io;
 use std::net::SocketAddr;

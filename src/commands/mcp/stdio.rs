@@ -1,37 +1,34 @@
 //! One JSON-RPC message a line. rmcp's own transport leaves a malformed line unanswered.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
-use std::os::fd::AsFd;
+use std::io;
 use std::sync::Arc;
 
-use nix::unistd::{dup2_stdin, dup2_stdout};
 use rmcp::model::{ClientJsonRpcMessage, ErrorCode, ServerJsonRpcMessage};
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::Transport;
 use rmcp::{RoleServer, ServiceExt};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tokio::io::AsyncWriteExt;
-use tokio::runtime::Handle;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::sync::{Mutex, mpsc};
 
 use super::server::Server;
+use super::streams::{self, Reader, Writer};
 
 const MAX_LINE_BYTES: u64 = 16 << 20;
 
 pub async fn serve(server: Server) -> anyhow::Result<()> {
-    let (input, output) = take_streams()?;
-    let output = Output(Arc::new(Mutex::new(output.into())));
+    let (input, output) = streams::take()?;
+    let output = Output(Arc::new(Mutex::new(output)));
     let (sender, messages) = mpsc::unbounded_channel();
-    let (errors, runtime) = (output.clone(), Handle::current());
-    std::thread::spawn(move || {
+    let errors = output.clone();
+    tokio::spawn(async move {
         let mut input = BufReader::new(input);
-        while let Ok(Some(line)) = read_line(&mut input) {
+        while let Ok(Some(line)) = read_line(&mut input).await {
             match parse(&line) {
                 Ok(Some(message)) => drop(sender.send(message)),
                 Ok(None) => {}
-                Err(reply) => drop(runtime.block_on(errors.clone().send(reply))),
+                Err(reply) => drop(errors.clone().send(reply).await),
             }
         }
     });
@@ -41,22 +38,16 @@ pub async fn serve(server: Server) -> anyhow::Result<()> {
     }
 }
 
-/// Moves the client's streams to descriptors that no child inherits, so that nothing else can
-/// read from them or write to them.
-fn take_streams() -> io::Result<(File, File)> {
-    let input = io::stdin().as_fd().try_clone_to_owned()?;
-    let output = io::stdout().as_fd().try_clone_to_owned()?;
-    dup2_stdin(File::open("/dev/null")?)?;
-    dup2_stdout(io::stderr())?;
-    Ok((input.into(), output.into()))
-}
-
 /// Of a line that is too long, only the start is kept. `None` at the end of the input.
-fn read_line(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
+async fn read_line(input: &mut BufReader<Reader>) -> io::Result<Option<Vec<u8>>> {
     let mut line = Vec::new();
-    let length = input.take(MAX_LINE_BYTES).read_until(b'\n', &mut line)?;
-    if length > 0 && !line.ends_with(b"\n") {
-        input.skip_until(b'\n')?;
+    let mut rest = Vec::new();
+    let length = input.take(MAX_LINE_BYTES).read_until(b'\n', &mut line).await?;
+    let mut is_whole = length == 0 || line.ends_with(b"\n");
+    while !is_whole {
+        rest.clear();
+        let skipped = input.take(MAX_LINE_BYTES).read_until(b'\n', &mut rest).await?;
+        is_whole = skipped == 0 || rest.ends_with(b"\n");
     }
     Ok((length > 0).then_some(line))
 }
@@ -88,7 +79,7 @@ fn parse(line: &[u8]) -> Result<Option<ClientJsonRpcMessage>, Value> {
 }
 
 #[derive(Clone)]
-struct Output(Arc<Mutex<tokio::fs::File>>);
+struct Output(Arc<Mutex<Writer>>);
 
 impl Output {
     async fn send(self, message: impl Serialize) -> io::Result<()> {

@@ -46,8 +46,8 @@ struct Registry {
 struct Entry {
     id: String,
     debuggee: Debuggee,
-    /// As last seen.
-    project: Mutex<Arc<Project>>,
+    /// As last seen, with the edition of its surroundings.
+    project: Mutex<(Arc<Project>, Option<u64>)>,
     /// The requests that a stop has held up.
     requests: http::Unanswered,
 }
@@ -67,7 +67,7 @@ impl Targets {
             registry.entries.remove(oldest);
         }
         registry.added += 1;
-        let (id, project) = (format!("t{}", registry.added), Mutex::new(project));
+        let (id, project) = (format!("t{}", registry.added), Mutex::new((project, None)));
         let entry = Arc::new(Entry { id, debuggee, project, requests: Default::default() });
         registry.entries.push(entry.clone());
         entry
@@ -116,15 +116,22 @@ impl Targets {
 
 impl Entry {
     fn project(&self) -> Arc<Project> {
-        self.project.lock().expect("not poisoned").clone()
+        self.seen().0.clone()
+    }
+
+    fn seen(&self) -> MutexGuard<'_, (Arc<Project>, Option<u64>)> {
+        self.project.lock().expect("not poisoned")
     }
 
     /// Asks the program where it is. Calls to it wait their turn, and so does this.
     async fn refresh(&self, context: &ToolContext) -> Result<(), TargetError> {
+        if self.debuggee.surroundings_edition().is_some_and(|now| Some(now) == self.seen().1) {
+            return Ok(());
+        }
         let project = Project::new(self.debuggee.target().request(GetSurroundings {}).await?);
         let is_rails = project.surroundings.rails.is_some();
-        let earlier =
-            std::mem::replace(&mut *self.project.lock().expect("not poisoned"), project.into());
+        let seen = (project.into(), self.debuggee.surroundings_edition());
+        let (earlier, _) = std::mem::replace(&mut *self.seen(), seen);
         if earlier.surroundings.rails.is_some() != is_rails {
             context.services.toolbox.announce_change();
         }

@@ -1,5 +1,9 @@
 //! Tools' schemas, kept small, and the reading of arguments that may miss them.
 
+use std::any::TypeId;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
@@ -11,7 +15,14 @@ use super::ToolError;
 /// Keywords that cost bytes in every request, or that some providers and clients reject.
 const DROPPED_KEYWORDS: [&str; 4] = ["$schema", "title", "format", "default"];
 
-pub fn schema_of<T: JsonSchema>() -> Value {
+/// Each is made once, since that takes longer than a quick call does.
+pub fn schema_of<T: JsonSchema + 'static>() -> Arc<Value> {
+    static MADE: Mutex<BTreeMap<TypeId, Arc<Value>>> = Mutex::new(BTreeMap::new());
+    let mut made = MADE.lock().expect("not poisoned");
+    made.entry(TypeId::of::<T>()).or_insert_with(|| make_schema::<T>().into()).clone()
+}
+
+fn make_schema<T: JsonSchema>() -> Value {
     let settings = SchemaSettings::draft2020_12()
         .with(|settings| settings.inline_subschemas = true)
         .with_transform(RecursiveTransform(|schema: &mut schemars::Schema| {
@@ -39,7 +50,7 @@ fn simplify(schema: &mut Map<String, Value>) {
     }
 }
 
-pub fn parse<T: DeserializeOwned + JsonSchema>(arguments: &Value) -> Result<T, ToolError> {
+pub fn parse<T: DeserializeOwned + JsonSchema + 'static>(arguments: &Value) -> Result<T, ToolError> {
     let schema = schema_of::<T>();
     let fields = Value::Object(tidied(arguments, &schema)?);
     serde_path_to_error::deserialize(fields).map_err(|error| rejection(error, &schema))
@@ -55,7 +66,8 @@ pub fn tidied(arguments: &Value, schema: &Value) -> Result<Map<String, Value>, T
     fields.retain(|_, value| !value.is_null());
     for (name, value) in &mut fields {
         let wanted = schema["properties"][name]["type"].as_str();
-        let unquoted = value.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
+        let quoted = value.as_str().filter(|_| wanted != Some("string"));
+        let unquoted = quoted.and_then(|text| serde_json::from_str::<Value>(text).ok());
         match (wanted, unquoted) {
             (Some("integer" | "number"), Some(unquoted @ Value::Number(_)))
             | (Some("boolean"), Some(unquoted @ Value::Bool(_)))
@@ -104,7 +116,7 @@ mod tests {
             },
             "required": ["title"],
         });
-        assert_eq!(schema_of::<Arguments>(), expected);
+        assert_eq!(*schema_of::<Arguments>(), expected);
     }
 
     #[test]

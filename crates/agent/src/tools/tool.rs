@@ -67,7 +67,7 @@ impl From<ModelError> for ToolError {
 #[async_trait]
 pub trait Tool: Send + Sync {
     /// The schema is made from this type. A field's doc comment is its description.
-    type Arguments: DeserializeOwned + JsonSchema + Send + Sync;
+    type Arguments: DeserializeOwned + JsonSchema + Send + Sync + 'static;
 
     const NAME: &'static str;
     const DESCRIPTION: &'static str;
@@ -151,7 +151,7 @@ impl<T: Tool> AnyTool for T {
     }
 
     fn spec(&self) -> ToolSpec {
-        let parameters = arguments::schema_of::<T::Arguments>();
+        let parameters = Value::clone(&arguments::schema_of::<T::Arguments>());
         ToolSpec { name: T::NAME.into(), description: T::DESCRIPTION.into(), parameters }
     }
 

@@ -44,10 +44,16 @@ const MIN_KEY_LINE: usize = 20;
 /// What may come between two lines of a key: escapes, indentation, line numbers. Headers come before the first.
 const MAX_LINE_GAP: usize = 64;
 const MAX_HEADER_GAP: usize = 160;
+/// As in `://:p@h`.
+const SHORTEST_FORMAT: usize = 7;
 const MAX_USER_INFO: usize = 512;
 
 pub(super) fn find(text: &str, spans: &mut Vec<Span>) {
-    for &(prefixes, min_length, punctuation) in TOKENS {
+    // Most texts are short keys and values, for which setting up a search is most of the work.
+    if text.len() < SHORTEST_FORMAT {
+        return;
+    }
+    for &(prefixes, min_length, punctuation) in TOKENS.iter().filter(|it| it.1 < text.len()) {
         for prefix in prefixes {
             let is_token =
                 |tail: &Span| tail.len() >= min_length && is_generated(prefix, &text[tail.clone()]);

@@ -29,6 +29,8 @@ const COMMON_WORDS: &str = "password secret token test testing true false none n
 pub(super) struct Learned {
     /// Every spelling of every secret, by its first bytes.
     spellings: BTreeMap<[u8; INDEXED_BYTES], Vec<Spelling>>,
+    /// A bit for each byte that a spelling has begun with. It spares most of a text the look-up.
+    first_bytes: [u64; 4],
     noticed: VecDeque<Arc<str>>,
     noticed_bytes: usize,
 }
@@ -80,6 +82,7 @@ impl Learned {
     fn index(&mut self, secret: &str, of: Option<&Arc<str>>) {
         for text in spellings_of(secret) {
             let Some(&start) = text.as_bytes().first_chunk() else { continue };
+            self.first_bytes[usize::from(start[0] / 64)] |= 1 << (start[0] % 64);
             let spellings = self.spellings.entry(start).or_default();
             if !spellings.iter().any(|known| known.text == text && known.of.as_ref() == of) {
                 spellings.push(Spelling { text, of: of.cloned() });
@@ -90,13 +93,19 @@ impl Learned {
     pub(super) fn find(&self, text: &str, spans: &mut Vec<Span>) {
         let mut index = 0;
         while let Some(start) = text.as_bytes()[index..].first_chunk() {
+            if self.first_bytes[usize::from(start[0] / 64)] & (1 << (start[0] % 64)) == 0 {
+                index += 1;
+                continue;
+            }
             let candidates = self.spellings.get(start).into_iter().flatten();
             let end =
                 candidates.filter_map(|spelling| match_end(text, index, &spelling.text)).max();
             spans.extend(end.map(|end| index..end));
             index = end.unwrap_or(index + 1);
         }
-        for (index, cut) in CUTS.iter().flat_map(|cut| text.match_indices(cut)) {
+        // Finding out that there is none is many times faster than listing them.
+        let cuts = CUTS.iter().filter(|cut| text.contains(*cut));
+        for (index, cut) in cuts.flat_map(|cut| text.match_indices(cut)) {
             spans.extend(self.ending_at(text, index + cut.len()));
         }
     }

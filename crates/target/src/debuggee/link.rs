@@ -114,6 +114,8 @@ pub struct Link {
 struct Known {
     value: Value,
     is_current: bool,
+    /// How many times they have been read.
+    edition: u64,
 }
 
 impl Link {
@@ -131,6 +133,11 @@ impl Link {
 
     pub async fn cwd(&self) -> Result<PathBuf, TargetError> {
         Ok(self.surroundings().await?.result["cwd"].as_str().unwrap_or_default().into())
+    }
+
+    pub fn surroundings_edition(&self) -> Option<u64> {
+        let known = self.surroundings.lock().expect("not poisoned");
+        known.is_current.then_some(known.edition)
     }
 
     pub fn pid(&self) -> u32 {
@@ -192,7 +199,9 @@ impl Link {
         if !known().is_current {
             match self.call_probe(GetSurroundings::METHOD, json!({})).await {
                 Ok(Envelope { result: value, error: None, .. }) => {
-                    *known() = Known { is_current: value["stopped"] == true, value };
+                    let mut known = known();
+                    let edition = known.edition + 1;
+                    *known = Known { is_current: value["stopped"] == true, value, edition };
                 }
                 Err(TargetError::Gone) if !known().value.is_null() => {}
                 failed => return failed,

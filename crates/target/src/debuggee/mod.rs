@@ -80,6 +80,11 @@ impl Debuggee {
         self.link.pid()
     }
 
+    /// While this stays the same, so do the surroundings. There is none while the program runs.
+    pub fn surroundings_edition(&self) -> Option<u64> {
+        self.link.surroundings_edition()
+    }
+
     pub fn is_launched(&self) -> bool {
         self.link.child.is_some()
     }

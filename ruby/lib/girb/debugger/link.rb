@@ -5,9 +5,11 @@ module Girb
     # Serves a core that has launched this process or attached to it, until one of the two goes.
     class Link
       def initialize(socket, launched:)
+        @socket = socket
         @channel = Probe::Channel.new(socket, socket)
         @launched = launched
-        @requests = Thread::Queue.new
+        # A launched program ends with girb, even when girb had no chance to end it.
+        @inbox = Inbox.new(socket) { Process.kill("KILL", 0) if launched && !socket.closed? }
       end
 
       def serve(control)
@@ -15,7 +17,6 @@ module Girb
         # A launched program's output goes to the core by itself.
         driver = Driver.new(control, (OutputTap.new(false) unless @launched))
         @channel.send_message({ method: "hello", params: { pid: Process.pid } })
-        Probe::Deadline.start_thread { listen }
         answer_all(driver, control)
         @channel.send_message({ method: "ended", params: driver.course.report }) if control.ended?
       ensure
@@ -26,42 +27,44 @@ module Girb
 
       private
 
-      def listen
-        while (message = @channel.receive)
-          break if message[:method] == "detach"
-
-          accept(message)
-        end
-        # A launched program ends with girb, even when girb had no chance to end it.
-        Process.kill("KILL", 0) if @launched && message.nil? && !@channel.reader.closed?
-        @requests.close
-        Adapter.wake
-      end
-
-      def accept(message)
-        if message[:method] == "cancel"
-          @cancelled = @latest
-        else
-          @latest = message[:id]
-          @requests << message
-        end
-        Adapter.wake
-      end
-
       def answer_all(driver, control)
-        loop do
-          driver.course.waiting.up_to(Float::INFINITY) { !@requests.empty? || @requests.closed? || control.ended? }
-          return if @requests.closed? || control.ended?
-
-          request = @requests.pop
-          next @channel.send_message(Probe.refuse(request, "cancelled")) if cancelled?(request)
-
-          @channel.send_message(driver.respond(request) { cancelled?(request) })
+        until @inbox.closed? || control.ended?
+          request = control.running? ? request_while_running(driver, control) : request_at_stop(driver)
+          answer(request, driver) if request && !@inbox.closed? && !control.ended?
         end
       end
 
-      # The core makes one call at a time, so a cancel covers all the calls up to it.
-      def cancelled?(request) = @requests.closed? || request[:id] <= (@cancelled || 0)
+      def request_at_stop(driver)
+        driver.course.waiting.catch_up
+        @inbox.take(Waiting::TICK_SECONDS)
+      end
+
+      # The program's events must not wait, so a thread turns the socket's readiness into one more.
+      def request_while_running(driver, control)
+        request = @inbox.take(0)
+        return request if request || @inbox.closed?
+
+        listen unless @listening
+        driver.course.waiting.up_to(Float::INFINITY) { !@listening || !control.running? || control.ended? }
+        nil
+      end
+
+      def listen
+        @listening = true
+        Probe::OwnThread.spawn do
+          @socket.wait_readable
+          @listening = false
+          Adapter.wake
+        rescue IOError, SystemCallError
+          @listening = false
+        end
+      end
+
+      def answer(request, driver)
+        return @channel.send_message(Probe.refuse(request, "cancelled")) if @inbox.cancelled?(request)
+
+        driver.answer(request, -> { @inbox.read.then { @inbox.cancelled?(request) } }) { @channel.send_message(_1) }
+      end
     end
   end
 end

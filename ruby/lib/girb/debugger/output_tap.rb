@@ -22,7 +22,7 @@ module Girb
         @routes = groups.values.to_h { |pairs| [divert(pairs.map(&:first)), pairs.first.last] }
         @last_chunk = nil
         routes = @routes
-        Probe::Deadline.start_thread { forward(routes) }
+        Probe::OwnThread.spawn { forward(routes) }
       end
 
       def stop

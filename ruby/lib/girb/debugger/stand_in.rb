@@ -12,7 +12,7 @@ module Girb
       def post(&work)
         unless @thread&.alive?
           queue = @queue = Thread::Queue.new
-          @thread = Probe::Deadline.start_thread { loop { (queue.pop || break).call } }
+          @thread = Probe::OwnThread.spawn { loop { (queue.pop || break).call } }
         end
         @queue << work
         @thread

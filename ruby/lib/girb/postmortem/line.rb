@@ -39,7 +39,7 @@ module Girb
       def serve
         # Ctrl+C at the terminal is meant for girb, which says what to stop.
         trap("INT", "IGNORE")
-        Probe::Deadline.start_thread { listen }
+        Probe::OwnThread.spawn { listen }
         scope = Probe::Scope.new(binding: failed_frame)
         while (request = @requests.pop)
           @channel.send_message(Probe.respond(request, scope))

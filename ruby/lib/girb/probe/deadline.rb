@@ -25,9 +25,6 @@ module Girb
         end
       end
 
-      # Marks the probe's threads, so that a debugger can exempt them from being stopped.
-      class OwnThread < Thread; end
-
       @running = []
 
       class << self
@@ -41,12 +38,6 @@ module Girb
         # Safe to call from a signal handler.
         def interrupt_all
           running.first&.interrupt
-        end
-
-        # Unlike `new`, `start` still works while the program ends. The mask undoes one that the
-        # debugger's thread would pass on, which holds off being killed.
-        def start_thread(&work)
-          OwnThread.start { Thread.handle_interrupt(Integer => :immediate) { work.call } }.tap { _1.name = "girb" }
         end
       end
 
@@ -83,18 +74,27 @@ module Girb
       # The mask keeps a late Stop from landing in the clean-up, or after it.
       def watched(&code)
         Thread.handle_interrupt(Stop => :never) do
-          watchdog = Deadline.start_thread { watch }
+          due = now + @seconds
+          watchdog = Standby.new { watch(due) }
           Deadline.running << self
           Thread.handle_interrupt(Stop => :immediate) { code.call }
         ensure
           Deadline.running.delete(self)
-          @signals << :done
-          watchdog&.join
+          dismiss(watchdog) if watchdog
         end
       end
 
-      def watch
-        signal = @signals.pop(timeout: @seconds)
+      def dismiss(watchdog)
+        return @signals.clear if watchdog.withdraw
+
+        @signals << :done
+        watchdog.join
+      end
+
+      def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
+
+      def watch(due)
+        signal = @signals.pop(timeout: [due - now, 0].max)
         return if signal == :done
 
         unless signal

@@ -36,8 +36,8 @@ module Girb
       end
 
       def encode(message)
-        describer = Describer.new
-        Json.generate({ jsonrpc: "2.0", **message }) { describer.text(_1, 2000) }
+        describer = nil
+        Json.generate({ jsonrpc: "2.0", **message }) { (describer ||= Describer.new).text(_1, 2000) }
       end
     end
   end

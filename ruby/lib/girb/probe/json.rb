@@ -8,6 +8,8 @@ module Girb
       MAX_DEPTH = 100
       ESCAPES = (0..0x1f).to_h { [_1.chr, format("\\u%04x", _1)] }
                          .merge("\n" => "\\n", '"' => '\\"', "\\" => "\\\\").freeze
+      ESCAPED = /["\\\x00-\x1f]/
+      ESCAPED_RANGES = "\x00-\x1f\"\\\\"
       UNESCAPES = { "b" => "\b", "f" => "\f", "n" => "\n", "r" => "\r", "t" => "\t" }.freeze
       LITERALS = { "true" => true, "false" => false, "null" => nil }.freeze
       # Commas and colons are skipped, as the core only sends valid JSON.
@@ -38,14 +40,16 @@ module Girb
           return "[#{value.map { generate(_1, depth, &describe) }.join(",")}]" if Array === value
 
           pairs = value.map do |key, item|
-            name = String === key || Symbol === key ? key.to_s : describe.call(key)
-            "#{quote(name)}:#{generate(item, depth, &describe)}"
+            name = String === key || Symbol === key ? key : describe.call(key)
+            "#{generate(name)}:#{generate(item, depth, &describe)}"
           end
           "{#{pairs.join(",")}}"
         end
 
         def quote(string)
-          "\"#{Text.utf8(string).gsub(/["\\\x00-\x1f]/, ESCAPES)}\""
+          text = Text.utf8(string)
+          # Counting is several times faster than a search that finds nothing.
+          "\"#{text.count(ESCAPED_RANGES).zero? ? text : text.gsub(ESCAPED, ESCAPES)}\""
         end
 
         def read(tokens, symbolize)
@@ -77,7 +81,10 @@ module Girb
         end
 
         def unquote(token)
-          token.byteslice(1, token.bytesize - 2).gsub(/(?:\\u\h{4})+|\\./) do |escape|
+          text = token.byteslice(1, token.bytesize - 2)
+          return text unless text.include?("\\")
+
+          text.gsub(/(?:\\u\h{4})+|\\./) do |escape|
             next UNESCAPES.fetch(escape[1], escape[1]) unless escape[1] == "u"
 
             escape.scan(/\h{4}/).map(&:hex).pack("n*").encode(Encoding::UTF_8, Encoding::UTF_16BE)

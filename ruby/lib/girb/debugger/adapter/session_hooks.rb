@@ -51,7 +51,7 @@ module Girb
 
         # girb's own threads are never stopped, and need no reply from the session in order to start.
         def get_thread_client(thread = Thread.current)
-          Probe::Deadline::OwnThread === thread ? super(@session_server) : super
+          Probe::OwnThread === thread ? super(@session_server) : super
         end
 
         private
