@@ -12,24 +12,30 @@ use crate::conversation::resident_megabytes;
 use crate::figures::{Figures, median, paired_medians};
 
 const ITERATIONS: usize = 100_000;
-const RUNS: usize = 3;
+const RUNS: usize = 5;
+/// A script's own variable is read without making a binding at each hit, and any other is not.
+const SCRIPT: &str = "x = 0\ndebugger\nCOUNT.times do\n  x += 1\nend\ndebugger\nx\n";
+const METHOD: &str =
+    "def count(x)\ndebugger\nCOUNT.times do\n  x += 1\nend\ndebugger\nx\nend\ncount(0)\n";
 
 pub fn measure(figures: &mut Figures) {
-    for ruby in [&Ruby::all()[0], Ruby::newest()] {
-        let (breakpoint, track) = paired_medians(
-            RUNS,
-            || Stopped::before_loop(ruby, ITERATIONS).breakpoint(),
-            || Stopped::before_loop(ruby, ITERATIONS).track(),
-        );
-        let name = format!("track against a breakpoint, Ruby {}", ruby.version);
-        let detail = format!("{:.0} ms against {:.0} ms", track * 1e3, breakpoint * 1e3);
-        figures.at_least(&name, breakpoint / track, 10.0, "×", &detail);
+    for (variable, shape) in [("a script's", SCRIPT), ("a method's", METHOD)] {
+        for ruby in [&Ruby::all()[0], Ruby::newest()] {
+            let (breakpoint, track) = paired_medians(
+                RUNS,
+                || Stopped::before(shape, ruby, ITERATIONS).breakpoint(),
+                || Stopped::before(shape, ruby, ITERATIONS).track(),
+            );
+            let name = format!("track against a breakpoint, {variable} x, Ruby {}", ruby.version);
+            let detail = format!("{:.0} ms against {:.0} ms", track * 1e3, breakpoint * 1e3);
+            figures.at_least(&name, breakpoint / track, 10.0, "×", &detail);
+        }
     }
 
     let [(short, short_memory), (long, long_memory)] = [ITERATIONS, ITERATIONS * 10].map(|size| {
         let mut megabytes = 0.0;
         let seconds = median(RUNS, || {
-            let mut program = Stopped::before_loop(Ruby::newest(), size);
+            let mut program = Stopped::before(METHOD, Ruby::newest(), size);
             let seconds = program.track();
             megabytes = resident_megabytes(program.terminal.pid());
             seconds
@@ -42,7 +48,7 @@ pub fn measure(figures: &mut Figures) {
     let growth = long_memory / short_memory;
     figures.at_most("the program's memory at ten times the iterations", growth, 1.1, "×", &detail);
 
-    let mut program = Stopped::before_loop(Ruby::newest(), 10);
+    let mut program = Stopped::before(METHOD, Ruby::newest(), 10);
     let next = || ("run_debug_command", json!({"command": "next"}));
     let tracking = json!({"expressions": ["x"], "at": "app.rb:4", "until": "x == 5"});
     for (name, step) in [
@@ -66,15 +72,13 @@ struct Stopped {
 }
 
 impl Stopped {
-    fn before_loop(ruby: &Ruby, iterations: usize) -> Stopped {
+    fn before(source: &str, ruby: &Ruby, iterations: usize) -> Stopped {
         let mut project = Project::new(ruby);
         let model = ScriptedModel::start(Wire::ChatCompletions, []);
         for (name, value) in model.env() {
             project.set_env(&name, value);
         }
-        let source =
-            format!("x = 0\ndebugger\n{iterations}.times do\n  x += 1\nend\ndebugger\nx\n");
-        project.write("app.rb", source);
+        project.write("app.rb", source.replace("COUNT", &iterations.to_string()));
         let terminal =
             Terminal::spawn(project.command(GIRB).args(["exec", "ruby", "-rdebug", "app.rb"]));
         let mut program = Stopped { terminal, model, iterations, _project: project };

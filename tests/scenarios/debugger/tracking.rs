@@ -12,6 +12,7 @@ fn stops_where_the_condition_holds_in_two_model_calls() {
         let mut session = Session::start(Scenario::new(ruby), mode, LEDGER);
         let step = track(&["total", "amount"], "app.rb:10", Some("total < 0"));
         let result = session.results_of(step).remove(0);
+        assert_contains!(session.terminal.screen(), "4 samples, total = -12, amount = 3");
         assert_eq!(session.model.requests().len(), 2);
         assert_contains!(result["note"], "Moved to app.rb:12");
         let expected = [
@@ -118,5 +119,44 @@ end
         let result = last(track(&["value"], "23", Some("value > 1")));
         assert_eq!(result["samples"], json!(["#1 value = 1", "#2 value = nil (class changed)"]));
         assert_contains!(result["note"], "`until` raised NoMethodError");
+    });
+}
+
+#[test]
+fn each_sample_is_of_the_frame_that_reached_the_line() {
+    on_every_ruby(|ruby| {
+        let source = "\
+class Money < Numeric; def inspect = sleep; end
+def counter(x) = -> do
+  x += 1
+end
+x = 0
+STOP
+[7, 8].each do |x|
+  x.to_s
+end
+[counter(10), counter(20)].cycle(2, &:call)
+[[1], [2]].each do |row|
+  y = row[0] * 100
+  row.each do
+    x += y
+  end
+end
+[Money.new].each do |price|
+  price.to_s
+end
+x
+";
+        let mut session = Session::start(Scenario::new(ruby), Mode::Local, source);
+        let mut values = |expression: &str, line: &str, until: &str| {
+            let result = session.results_of(track(&[expression], line, Some(until))).pop().unwrap();
+            let samples = result["samples"].as_array().unwrap_or_else(|| panic!("{result}")).iter();
+            let values = samples.map(|it| it.as_str().unwrap().split_once(" = ").unwrap().1.into());
+            values.collect::<Vec<String>>().join(", ")
+        };
+        assert_eq!(values("x", "8", "x == 8"), "7, 8");
+        assert_eq!(values("x", "3", "x == 21"), "10, 20, 11, 21");
+        assert_eq!(values("x + y", "14", "y == 200"), "100, 200 (after the loop), 300");
+        assert_contains!(values("price", "18", "true"), "inspect was too slow");
     });
 }

@@ -16,24 +16,31 @@ module Girb
         @expressions = expressions
         @condition = condition
         @samples = samples
+        code = [*expressions, *condition].join("\n")
+        @frame_bound = code.match?(FRAME_BOUND)
+        @names = code.scan(NAME).uniq - %w[nil true false]
       end
 
       # A lambda that records a sample from a binding like this one, and returns the condition's value.
-      def for(binding)
-        sample = compiled_for(binding)
+      def for(binding, only_this_one: false)
+        sample = compiled_for(binding, only_this_one)
         Probe::OnRails.application ? ->(frame) { Probe::OnRails.read_only { sample.call(frame) } } : sample
+      end
+
+      # The locals that a sample reads, if it needs nothing else of its frame.
+      def only_locals(binding)
+        names = @names.map(&:to_sym)
+        names if !@frame_bound && (names - binding.local_variables).empty?
       end
 
       private
 
-      def compiled_for(binding)
-        code = [*@expressions, *@condition].join("\n")
-        return in_frame if code.match?(FRAME_BOUND)
+      def compiled_for(binding, only_this_one)
+        return in_frame if @frame_bound
 
-        names = code.scan(NAME).uniq
-        locals = binding.local_variables.map(&:name) & names
-        sample = compile(binding, locals) { "(#{_1}\n)" }
-        return sample if (names - locals - %w[nil true false]).empty?
+        # The code is a closure of this binding, and is handed the locals only of another.
+        sample = compile(binding, only_this_one ? [] : binding.local_variables.map(&:name) & @names) { "(#{_1}\n)" }
+        return sample if only_locals(binding)
 
         ->(frame) { INSTANCE_EXEC.bind_call(frame.receiver, frame, &sample) }
       rescue SyntaxError
@@ -51,14 +58,15 @@ module Girb
         # Ruby caches these calls, and not those of a `case`.
         immediate = Samples::IMMEDIATE.map { "::#{_1} === girb_value" }.join(" || ")
         values = @expressions.each_with_index.map do |code, column|
-          "(girb_value = #{attempt.call(code)}\n#{immediate} ? girb_value : " \
+          "(girb_value = #{attempt.call(code)}; #{immediate} ? girb_value : " \
             "girb_samples.text_for(girb_value, #{column}))"
         end
+        row = values.one? ? "girb_batch << #{values.first}" : "girb_batch.push(#{values.join(", ")})"
         source = <<~RUBY
           ->(girb_samples, girb_batch, girb_raised) do
             ->(girb_frame; #{["girb_value", "girb_error", *locals].join(", ")}) do
               #{locals.map { "#{_1} = girb_frame.local_variable_get(:#{_1})" }.join("; ")}
-              girb_samples.absorb_batch if girb_batch.push(#{values.join(", ")}).size >= #{Samples::BATCH_VALUES}
+              girb_samples.absorb_batch if (#{row}).size >= #{Samples::BATCH_VALUES}
               #{@condition ? attempt.call(@condition) : "nil"}
             end
           end

@@ -77,9 +77,17 @@ module Girb
 
       def unremarkable?(values)
         kind = @kinds&.first
-        return false unless @count >= FIRST && @kinds.uniq.one? && values.all?(kind)
+        return false unless @count >= FIRST && @kinds.uniq.one?
+        return values.all?(kind) unless kind == Integer
 
-        kind != Integer || values.minmax.all? { _1.bit_length < MAX_INTEGER_BITS }
+        integers?(values) && values.minmax.all? { _1.bit_length < MAX_INTEGER_BITS }
+      end
+
+      # Ten times as fast as asking each value. Only Ruby's own classes and ours are among them.
+      def integers?(values)
+        Integer === values.sum
+      rescue TypeError
+        false
       end
 
       def examine(row)
@@ -105,19 +113,23 @@ module Girb
 
       # Formatting integers all at once makes no string for each.
       def joined(values)
-        return values.map(&:inspect).join(SEPARATOR) unless values.all?(Integer)
+        return values.map(&:inspect).join(SEPARATOR) unless integers?(values)
 
         (("%d#{SEPARATOR}" * values.size) % values).chomp(SEPARATOR)
       end
 
       def describe(value, column)
         return "(raised #{error_text(value.error)})" if Raised === value
-        # BigDecimal and its like are safe without the deadline that other `inspect` methods get.
-        return Probe::Text.bounded(value.inspect, VALUE_BYTES) if Numeric === value && !(Integer === value)
+        return Probe::Text.bounded(value.inspect, VALUE_BYTES) if plain_number?(value)
 
         @describer.text(value, VALUE_BYTES, @expressions[column])
       rescue StandardError => e
         "(inspect raised #{e.class})"
+      end
+
+      # These are safe without the deadline that other `inspect` methods get.
+      def plain_number?(value)
+        Numeric === value && %w[Rational Complex BigDecimal].include?(Probe::Reflection.class_name(value))
       end
 
       # Reading a message is slow, so only the first few are read.

@@ -15,11 +15,13 @@ module Girb
         @notes = notes
         @hooks = []
         @depth = 0
+        # The sampling code and the binding of the latest hit.
+        @latest = []
       end
 
       # `stop` is where the program is now, which may be the very line.
       def start(stop)
-        hook(Adapter.compiled_code_of(@file))
+        hook(CompiledFile.new(Adapter.compiled_code_of(@file)))
         top = stop&.frames&.first
         return unless top&.binding && [top.file, top.line] == [@file, @line] && stop.line_hooks_done? && !@in_block
 
@@ -32,12 +34,13 @@ module Girb
       def sample_current_line
         return false unless @first_binding
 
-        @sample = @sampler.for(@first_binding)
-        stops?(@sample.call(@binding = @first_binding)) && !@repeats_stop
+        sample = @sampler.for(@first_binding)
+        @latest.replace([sample, @first_binding])
+        stops?(sample.call(@first_binding)) && !@repeats_stop
       end
 
       def loaded(code)
-        hook(family_of(code)) if code.absolute_path == @file
+        hook(CompiledFile.new(CompiledFile.family_of(code))) if code.absolute_path == @file
       end
 
       def unhook
@@ -46,55 +49,54 @@ module Girb
 
       # The program's end is also the end of a loop that nothing follows.
       def sample_loop_end
-        binding = @binding
+        sample, binding = @latest
         return false unless binding && @loop
 
-        @binding = nil
-        stops?(@sample.call(binding)).tap { @samples.mark_loop_end }
+        @latest[1] = nil
+        stops?(sample.call(binding)).tap { @samples.mark_loop_end }
       end
 
       def to_h = @samples.to_h
 
       private
 
-      def family_of(code) = [code, *children_of(code).flat_map { family_of(_1) }]
-
-      def children_of(code) = [].tap { |children| code.each_child { children << _1 } }
-
-      # A hook covers the blocks inside its target too, so only the outermost code is a target.
-      def outermost(codes) = codes - codes.flat_map { family_of(_1).drop(1) }
-
-      def with_event(codes, line, event) = codes.select { _1.trace_points.include?([line, event]) }
-
-      def hook(codes)
-        line = first_line_with_code(codes, @line)
+      def hook(file)
+        line = file.first_line_with_code(@line)
         return unless line
 
-        on_line = with_event(codes, line, :line)
-        targets = outermost(on_line)
-        blocks = outermost((on_line - targets).select { block?(_1) })
-        targets = blocks if @in_block && blocks.any? && targets.any? { !block?(_1) || _1.first_lineno < line }
-        targets.each { hook_line(_1, line) }
-        outermost(targets.flat_map { family_of(_1).drop(1) } & on_line).each { skip_block(_1) }
-        hook_loop_end(codes) if @loop
+        on_line = file.with_event(line, :line)
+        targets = targets_among(on_line, line)
+        inner_blocks = CompiledFile.outermost(targets.flat_map { CompiledFile.inside(_1) } & on_line)
+        inner_blocks.each { skip_block(_1) }
+        targets.each { hook_line(file, _1, line, inner_blocks.any?) }
+        hook_loop_end(file) if @loop
       end
 
-      # Ruby reports some statements of several lines at a later one.
-      def first_line_with_code(codes, line)
-        codes.flat_map(&:trace_points).filter_map { |at, event| at if event == :line && at >= line }.min
+      def targets_among(on_line, line)
+        targets = CompiledFile.outermost(on_line)
+        blocks = CompiledFile.outermost((on_line - targets).select { CompiledFile.block?(_1) })
+        opens_them = targets.any? { !CompiledFile.block?(_1) || _1.first_lineno < line }
+        @in_block && blocks.any? && opens_them ? blocks : targets
       end
 
-      def block?(code) = code.trace_points.any? { _1.last == :b_call }
-
-      def hook_line(code, line)
-        sample = nil
+      # The hook runs at every hit, where each line and each instance variable shows in the time.
+      def hook_line(file, code, line, has_blocks)
+        latest = @latest
+        sample = lasting = nil
         enable(code, :line, target_line: line) do |event|
-          next if @depth != 0
+          next if has_blocks && @depth != 0
 
-          @binding = event.binding
-          verdict = (@sample = sample ||= @sampler.for(@binding)).call(@binding)
+          sample, lasting = prepare(event.binding, file, code) unless sample
+          verdict = (latest[0] = sample).call(latest[1] = lasting || event.binding)
           halt if verdict && stops?(verdict)
         end
+      end
+
+      # Making a binding is most of a hit's cost, so the first is kept if it can serve for all.
+      def prepare(binding, file, code)
+        locals = @sampler.only_locals(binding)
+        lasts = locals && file.top_level_locals?(code, locals)
+        [@sampler.for(binding, only_this_one: lasts), (binding if lasts)]
       end
 
       # A block on the tracked line would otherwise add a sample at each of its calls.
@@ -102,14 +104,14 @@ module Girb
         enable(code, :b_call, :b_return) { @depth = [@depth + (_1.event == :b_call ? 1 : -1), 0].max }
       end
 
-      def hook_loop_end(codes)
-        following = @loop[:next_line] && first_line_with_code(codes, @loop[:next_line])
-        outermost(with_event(codes, following, :line)).each do |code|
+      def hook_loop_end(file)
+        following = @loop[:next_line] && file.first_line_with_code(@loop[:next_line])
+        file.outermost_with_event(following, :line).each do |code|
           enable(code, :line, target_line: following) { halt if sample_loop_end }
         end
         last = @loop[:scope_end]
-        with_event(codes, last, :return).each { |code| enable(code, :return) { halt if sample_loop_end } }
-        outermost(with_event(codes, last, :b_return)).each do |code|
+        file.with_event(last, :return).each { |code| enable(code, :return) { halt if sample_loop_end } }
+        file.outermost_with_event(last, :b_return).each do |code|
           enable(code, :b_return) { halt if _1.lineno == last && sample_loop_end }
         end
       end

@@ -22,7 +22,7 @@ module Girb
 
       # A failure is left for `receive` to report.
       def send_message(message)
-        @writer.write("#{Probe.encode(message)}\n")
+        @writer.write(Probe.encode(message) << "\n")
       rescue IOError, SystemCallError
         nil
       end

@@ -37,7 +37,7 @@ module Girb
 
       def encode(message)
         describer = nil
-        Json.generate({ jsonrpc: "2.0", **message }) { (describer ||= Describer.new).text(_1, 2000) }
+        Json.generate({ jsonrpc: "2.0", **message }) { |value| (describer ||= Describer.new).text(value, 2000) }
       end
     end
   end

@@ -9,7 +9,6 @@ module Girb
       ESCAPES = (0..0x1f).to_h { [_1.chr, format("\\u%04x", _1)] }
                          .merge("\n" => "\\n", '"' => '\\"', "\\" => "\\\\").freeze
       ESCAPED = /["\\\x00-\x1f]/
-      ESCAPED_RANGES = "\x00-\x1f\"\\\\"
       UNESCAPES = { "b" => "\b", "f" => "\f", "n" => "\n", "r" => "\r", "t" => "\t" }.freeze
       LITERALS = { "true" => true, "false" => false, "null" => nil }.freeze
       # Commas and colons are skipped, as the core only sends valid JSON.
@@ -17,17 +16,7 @@ module Girb
 
       class << self
         # A value that JSON has no form for is passed to the block, which returns its text.
-        def generate(value, depth = 0, &describe)
-          case value
-          when String then quote(value)
-          when Symbol then quote(value.name)
-          when Integer, true, false then value.to_s
-          when nil then "null"
-          when Float then value.finite? ? value.to_s : quote(value.to_s)
-          when Array, Hash then depth < MAX_DEPTH ? collection(value, depth + 1, &describe) : quote("…")
-          else quote(describe.call(value))
-          end
-        end
+        def generate(value, &describe) = write(+"", value, 0, describe)
 
         def parse(text, symbolize_names: false)
           tokens = String.new(text, encoding: Encoding::UTF_8).scan(TOKEN)
@@ -36,20 +25,41 @@ module Girb
 
         private
 
-        def collection(value, depth, &describe)
-          return "[#{value.map { generate(_1, depth, &describe) }.join(",")}]" if Array === value
-
-          pairs = value.map do |key, item|
-            name = String === key || Symbol === key ? key : describe.call(key)
-            "#{generate(name)}:#{generate(item, depth, &describe)}"
+        # All goes into one string, as a long text would otherwise be copied at each level.
+        def write(json, value, depth, describe)
+          case value
+          when String then quote(json, value)
+          when Symbol then quote(json, value.name)
+          when Integer, true, false then json << value.to_s
+          when nil then json << "null"
+          when Float then value.finite? ? json << value.to_s : quote(json, value.to_s)
+          when Array, Hash then depth < MAX_DEPTH ? collection(json, value, depth + 1, describe) : quote(json, "…")
+          else quote(json, describe.call(value))
           end
-          "{#{pairs.join(",")}}"
         end
 
-        def quote(string)
+        def collection(json, value, depth, describe)
+          return object(json, value, depth, describe) if Hash === value
+
+          json << "["
+          value.each { write(json, _1, depth, describe) << "," }
+          json.delete_suffix!(",")
+          json << "]"
+        end
+
+        def object(json, hash, depth, describe)
+          json << "{"
+          hash.each do |key, item|
+            write(json, String === key || Symbol === key ? key : describe.call(key), depth, describe) << ":"
+            write(json, item, depth, describe) << ","
+          end
+          json.delete_suffix!(",")
+          json << "}"
+        end
+
+        def quote(json, string)
           text = Text.utf8(string)
-          # Counting is several times faster than a search that finds nothing.
-          "\"#{text.count(ESCAPED_RANGES).zero? ? text : text.gsub(ESCAPED, ESCAPES)}\""
+          json << '"' << (text.match?(ESCAPED) ? text.gsub(ESCAPED, ESCAPES) : text) << '"'
         end
 
         def read(tokens, symbolize)
