@@ -31,7 +31,7 @@ Exit status: that of the command.";
 pub const ATTACH: &str = "\
 Examples:
   girb attach                     # The only local `rdbg --open` process
-  girb attach 12345               # A port, such as one that a container publishes
+  girb attach 12345               # A port, such as a container's
   girb attach /run/app/debug.sock";
 
 pub const MCP: &str = "\

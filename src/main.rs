@@ -87,7 +87,7 @@ fn main() -> ExitCode {
         Some(Command::Core(args)) => commands::core::run(args),
     };
     outcome.unwrap_or_else(|error| {
-        eprintln!("girb: {error:#}");
+        screen::tell(&format!("girb: {error:#}"));
         ExitCode::from(OWN_ERROR)
     })
 }

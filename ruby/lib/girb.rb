@@ -23,6 +23,7 @@ module Girb
 
   autoload :AskKey, "#{__dir__}/girb/ask_key"
   autoload :Console, "#{__dir__}/girb/console"
+  autoload :Env, "#{__dir__}/girb/env"
   autoload :Girbrc, "#{__dir__}/girb/girbrc"
   autoload :IrbAdapter, "#{__dir__}/girb/irb_adapter"
   autoload :IrbGem, "#{__dir__}/girb/irb_gem"

@@ -1,12 +1,12 @@
 //! `girb attach`: a prompt with `qq` and debugger commands for an `rdbg --open` process.
 //!
-//! No signal but Ctrl+C needs handling. However girb ends, the probe sees its connection close,
-//! clears the breakpoints and lets the program run on.
+//! However girb ends, the probe sees its connection close, clears the breakpoints and lets the
+//! program run on.
 
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use girb_agent::tools::debugging::{command, present, run_commands, stop_text};
+use girb_agent::tools::debugging::{command, evaluate, present, run_commands, stop_text};
 use girb_agent::{Assistant, Services, ToolContext};
 use girb_protocol::console::Stream;
 use girb_protocol::debugger::{Drive, EndTurn, Progress, Typed};
@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
-use crate::screen::{Presenter, Silent, Stdio, Surface};
+use crate::screen::{Editor, Entry, Presenter, Silent, Stdio, Surface};
 
 const PROMPT: &str = "(rdbg:girb) ";
 const LEAVING: [&str; 6] = ["detach", "quit", "quit!", "q", "q!", "exit"];
@@ -24,8 +24,15 @@ const LEAVING: [&str; 6] = ["detach", "quit", "quit!", "q", "q!", "exit"];
 const REPEATED: [&str; 6] = ["step", "next", "finish", "until", "up", "down"];
 /// How often a running program's output is fetched.
 const POLL_SECONDS: f64 = 0.5;
-/// What a terminal sends for Ctrl+Space.
-const ASK_KEY: char = '\0';
+const HELP: &str = "\
+qq QUESTION        Ask. So does QUESTION, then Ctrl+Space; qq /help says more
+step, next, finish, until LINE, continue    Move on. Ctrl+C pauses
+break FILE:LINE [if: CODE], catch CLASS, watch @NAME, delete N
+bt, up, down, frame N, thread [N]           Choose where code runs
+info, list, whereami, outline, trace, record, config
+help COMMAND       What the debugger says about one command
+quit               Clear the breakpoints, and leave the program running
+Anything else is Ruby.";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,20 +43,29 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let address = Address::choose(args.address.as_deref())?;
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = super::runtime()?;
     runtime.block_on(async {
         let services = Services::new(host::start_if_needed(&std::env::current_dir()?)?);
+        // A wrong setting must show before there is a stop to lose.
+        services.open(None, Arc::new(Silent), CancellationToken::new()).await?;
+        let stdio = Stdio::new(Stream::Stdout);
+        // The line editor must get to restore the terminal.
+        let mut terminate = signal(SignalKind::terminate())?;
         let (debuggee, progress) = Debuggee::attach(&address).await?;
         let mut session = Session {
             assistant: Assistant::new(services.clone()),
-            stdio: Stdio::new(Stream::Stdout),
+            editor: Editor::new(stdio.clone()),
+            stdio,
             ctrl_c: signal(SignalKind::interrupt())?,
             latest: Value::Null,
             repeated: String::new(),
             services,
             debuggee,
         };
-        let outcome = session.converse(progress).await;
+        let outcome = tokio::select! {
+            outcome = session.converse(progress) => outcome,
+            _ = terminate.recv() => Ok(()),
+        };
         if session.latest.get("exited").is_none() && !session.debuggee.has_ended() {
             session.debuggee.detach().await;
             session.say("Detached. The program runs on, with no breakpoints.");
@@ -63,6 +79,7 @@ struct Session {
     services: Arc<Services>,
     assistant: Assistant,
     stdio: Arc<Stdio>,
+    editor: Editor,
     ctrl_c: Signal,
     /// The last result that told where the program is.
     latest: Value,
@@ -85,36 +102,40 @@ impl Session {
             if LEAVING.contains(&line.as_str()) {
                 return Ok(());
             }
-            match self.debuggee.target().request(Typed { line: line.clone() }).await {
-                Ok(Some(question)) => self.ask(&question).await?,
-                Ok(None) => self.command(line).await?,
-                Err(TargetError::Gone) => self.show(self.drive(Drive::wait(0.0)).await?),
-                Err(error) => self.say(&format!("girb: {error}")),
+            // To end here would resume the program.
+            if let Err(error) = self.take(line).await {
+                self.say(&format!("girb: {error}"));
             }
         }
+    }
+
+    async fn take(&mut self, line: String) -> anyhow::Result<()> {
+        match self.debuggee.target().request(Typed { line: line.clone() }).await {
+            Err(TargetError::Gone) => self.show(self.drive(Drive::wait(0.0)).await?),
+            typed => match typed? {
+                Some(question) => self.ask(&question).await?,
+                None => self.command(line).await?,
+            },
+        }
+        Ok(())
     }
 
     /// `None` at the end of input.
     async fn read_line(&mut self) -> Option<String> {
         loop {
-            self.stdio.write(PROMPT, Stream::Stdout);
-            let line = tokio::select! {
-                line = self.stdio.read_line() => line,
-                _ = self.ctrl_c.recv() => {
+            let is_plain = !self.editor.edits();
+            let entry = tokio::select! {
+                entry = self.editor.read(PROMPT) => entry,
+                _ = self.ctrl_c.recv(), if is_plain => {
                     self.stdio.write("\n", Stream::Stdout);
-                    continue;
+                    Entry::Interrupted
                 }
             };
-            if line.is_none() || !self.stdio.terminal().interactive {
-                self.stdio.write(line.as_deref().unwrap_or("\n"), Stream::Stdout);
-            }
-            match line?.trim() {
-                "" if self.repeated.is_empty() => {}
-                "" => return Some(self.repeated.clone()),
-                line if line.contains(ASK_KEY) => {
-                    return Some(format!("qq {}", line.replace(ASK_KEY, "")));
-                }
-                line => return Some(line.to_owned()),
+            match entry {
+                Entry::Line(line) if !line.trim().is_empty() => return Some(line.trim().into()),
+                Entry::Line(_) if !self.repeated.is_empty() => return Some(self.repeated.clone()),
+                Entry::Line(_) | Entry::Interrupted => {}
+                Entry::End => return None,
             }
         }
     }
@@ -152,10 +173,22 @@ impl Session {
         let name = command::name_of(word).filter(|_| !is_assignment);
         let repeats = name.is_some_and(|name| REPEATED.contains(&name));
         self.repeated = if repeats { line.clone() } else { String::new() };
-        let text = if name.is_some() { line } else { format!("p ({line}\n)") };
+        if name == Some("help") && rest.is_empty() {
+            self.say(HELP);
+            return Ok(());
+        }
+        if ["kill", "kill!", "irb", "sigint"].contains(&&*line) {
+            anyhow::bail!("`{line}` works only at the program's own prompt");
+        }
         let context = self.context().await?;
+        let run = async {
+            match name {
+                Some(_) => run_commands(&line, true, &context).await,
+                None => evaluate(line.clone(), &context).await,
+            }
+        };
         let outcome = tokio::select! {
-            outcome = run_commands(&text, true, &context) => Some(outcome),
+            outcome = run => Some(outcome),
             _ = self.ctrl_c.recv() => None,
         };
         match outcome {

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use girb_agent::{Assistant, Services};
-use girb_protocol::console::{ASK, Ask, CANCEL, PRINT, Print, ReadLine, Stream};
+use girb_protocol::console::{ASK, Ask, CANCEL, DISCARD_INPUT, PRINT, Print, ReadLine, Stream};
 use girb_protocol::rpc::Envelope;
 use girb_target::Target;
 use girb_target::connection::Connection;
@@ -42,7 +42,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     // Off the terminal, it gets neither Ctrl+C nor SIGTTOU.
     setsid()?;
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = super::runtime()?;
     let outcome = runtime.block_on(async {
         tokio::select! {
             outcome = serve() => outcome,
@@ -132,6 +132,10 @@ struct Console {
 impl Surface for Console {
     fn write(&self, text: &str, stream: Stream) {
         self.connection.notify(PRINT, Print { text, stream });
+    }
+
+    fn discard_input(&self) {
+        self.connection.notify(DISCARD_INPUT, ());
     }
 
     async fn read_line(&self) -> Option<String> {

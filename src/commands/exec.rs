@@ -3,10 +3,12 @@
 use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Command, ExitCode};
 
 use anyhow::Context;
 use girb_target::embedded;
+use nix::unistd::{AccessFlags, access};
 
 /// As shells report a command that is missing, and one that cannot be run.
 const NOT_FOUND: u8 = 127;
@@ -14,20 +16,27 @@ const NOT_RUNNABLE: u8 = 126;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Such as `ruby app.rb` or `bin/rails console`
+    /// Such as `bin/rails console`; `app.rb` is short for `ruby app.rb`
     #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
     command: Vec<OsString>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (program, arguments) = args.command.split_first().expect("clap requires one");
-    let mut command = Command::new(program);
+    // One that can be run by itself may name its own Ruby.
+    let is_script = Path::new(program).extension().is_some_and(|it| it == "rb")
+        && Path::new(program).is_file()
+        && !(program.as_encoded_bytes().contains(&b'/')
+            && access(&**program, AccessFlags::X_OK).is_ok());
+    let mut command =
+        Command::new(if is_script { embedded::ruby_executable() } else { program.clone() });
+    command.args(is_script.then_some(program));
     embedded::preload(&mut command, "girb/boot/exec").context("cannot unpack its Ruby files")?;
     let error = command.args(arguments).exec();
     let (problem, status) = match error.kind() {
         ErrorKind::NotFound => ("command not found".to_owned(), NOT_FOUND),
         _ => (error.to_string(), NOT_RUNNABLE),
     };
-    eprintln!("girb: {}: {problem}", program.display());
+    eprintln!("girb: {}: {problem}", command.get_program().display());
     Ok(ExitCode::from(status))
 }

@@ -11,3 +11,8 @@ pub mod mcp;
 pub mod models;
 pub mod sessions;
 pub mod why;
+
+/// One thread is enough, since girb mostly waits for other processes.
+fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build()
+}

@@ -12,7 +12,7 @@ use crate::screen::{Silent, stdout};
 const HEADINGS: [&str; 5] = ["MODEL", "CONTEXT", "ABILITIES", "$/M IN, OUT", "USED AS"];
 
 pub fn run() -> anyhow::Result<ExitCode> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = super::runtime()?;
     let text = runtime.block_on(async {
         let host = girb_target::host::start_if_needed(&std::env::current_dir()?)?;
         let context = Services::new(host).open(None, Arc::new(Silent), Default::default()).await?;
@@ -45,6 +45,7 @@ async fn describe(context: &ToolContext) -> String {
     }
     let rows: Vec<_> = models.iter().map(|model| row(model, &roles)).collect();
     let problems: String = errors.iter().map(|error| format!("{error}\n")).collect();
+    let problems = stdout::of_stdout().wrapped(&context.gate().redact(&problems), 0);
     if rows.is_empty() { problems } else { table(rows) + &problems }
 }
 

@@ -45,9 +45,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let missing = |id: &str| format!("nothing is saved as {id:?}; `girb sessions` lists what is");
     let text = match args.action.unwrap_or(Action::List) {
         Action::List => {
-            match [listing(&root, &gate)?, investigation::listing(&root)?].concat().join("\n") {
-                lines if lines.is_empty() => format!("Nothing is saved in {}.", root.display()),
-                lines => lines,
+            let conversations = section("Conversations", listing(&root, &gate)?);
+            match conversations + &section("Investigations", investigation::listing(&root)?) {
+                text if text.is_empty() => format!("Nothing is saved in {}.", root.display()),
+                text => text,
             }
         }
         Action::Show { id } => match store.read(&id)? {
@@ -61,4 +62,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     screen::print(format!("{}\n", visible(text.trim_end())))?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// In a pipe there is only a line for each entry, for a script to read.
+fn section(title: &str, lines: Vec<String>) -> String {
+    let screen = screen::of_stdout();
+    let heading = screen.width.filter(|_| !lines.is_empty()).map(|_| format!("{title}:\n"));
+    let lines: String = lines.iter().map(|line| screen.wrapped(line, 4) + "\n").collect();
+    heading.unwrap_or_default() + &lines
 }

@@ -1,5 +1,6 @@
 //! The front end for a person at a terminal.
 
+mod editor;
 mod render;
 mod silent;
 mod stdio;
@@ -12,10 +13,11 @@ use async_trait::async_trait;
 use girb_agent::{Confirmation, Decision, Event, Frontend};
 use girb_protocol::console::{Stream, Terminal};
 
+pub use editor::{Editor, Entry};
 use render::Renderer;
 pub use silent::Silent;
 pub use stdio::Stdio;
-pub use stdout::{of_stdout, print};
+pub use stdout::{of_stdout, print, tell};
 
 const SPINNER_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -23,6 +25,9 @@ const SPINNER_INTERVAL: Duration = Duration::from_millis(100);
 #[async_trait]
 pub trait Surface: Send + Sync + 'static {
     fn write(&self, text: &str, stream: Stream);
+
+    /// Drops what has been typed and not yet read.
+    fn discard_input(&self);
 
     /// `None` at the end of input.
     async fn read_line(&self) -> Option<String>;
@@ -83,14 +88,31 @@ impl Frontend for Presenter {
         if !self.interactive {
             return Decision::Unavailable("there is no terminal to ask at".to_owned());
         }
+        // Keys that were pressed before the question was shown are no answer to it.
+        self.surface.discard_input();
         self.draw(|renderer| renderer.confirmation(confirmation));
-        let answer = self.surface.read_line().await;
-        self.draw(|renderer| renderer.answered(answer.is_some()));
-        match answer.unwrap_or_default().trim().to_lowercase().as_str() {
-            "y" | "yes" => Decision::Allow,
-            "a" | "all" | "always" => Decision::AllowKind,
-            "r" | "rollback" | "roll back" => Decision::RollBack,
-            _ => Decision::Deny,
+        loop {
+            let answer = self.surface.read_line().await;
+            self.draw(|renderer| renderer.answered(answer.is_some()));
+            match decision_for(&answer.unwrap_or_default(), confirmation) {
+                Some(decision) => return decision,
+                None => self.draw(|renderer| renderer.question(confirmation)),
+            }
         }
+    }
+}
+
+fn decision_for(answer: &str, confirmation: &Confirmation) -> Option<Decision> {
+    // A Japanese input method types full-width letters.
+    let narrow = |letter| match letter {
+        'ａ'..='ｚ' => char::from(b'a' + (u32::from(letter) - u32::from('ａ')) as u8),
+        _ => letter,
+    };
+    match &*answer.trim().to_lowercase().chars().map(narrow).collect::<String>() {
+        "y" | "yes" => Some(Decision::Allow),
+        "a" | "all" | "always" => Some(Decision::AllowKind),
+        "r" | "rollback" | "roll back" if confirmation.can_roll_back => Some(Decision::RollBack),
+        "" | "n" | "no" => Some(Decision::Deny),
+        _ => None,
     }
 }

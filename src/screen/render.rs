@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use girb_agent::{CallSummary, Confirmation, Event, describe_usage};
 use girb_protocol::console::Terminal;
-use girb_terminal::{MarkdownStream, Screen, Tone, display_width, one_line, visible};
+use girb_terminal::{MarkdownStream, Screen, Tone, display_width, one_line};
 
 const ERASE_LINE: &str = "\r\x1b[K";
 const SPINNER: [char; 10] = ['⠋', '⠙', '⠹', '⠸', '⠼', '⠴', '⠦', '⠧', '⠇', '⠏'];
@@ -90,13 +90,18 @@ impl Renderer {
         for line in self.screen.ruby(confirmation.action.trim_end()).lines() {
             text += &format!("    {line}\n");
         }
+        text + &self.question(confirmation)
+    }
+
+    /// Starts a line that waits for the user's answer.
+    pub fn question(&mut self, confirmation: &Confirmation) -> String {
         self.prompting = true;
-        let (hint, keys) = if confirmation.can_roll_back {
-            ("(a: this kind, for this question; r: run, then roll back its SQL)", "y/N/a/r")
-        } else {
-            ("(a: this kind, for the rest of this question)", "y/N/a")
+        let (more, keys) = match confirmation.can_roll_back {
+            true => ("; r: run, then roll back its SQL", "y/N/a/r"),
+            false => ("", "y/N/a"),
         };
-        text + &format!("Run it? {} [{keys}] ", self.screen.paint(Tone::Dim, hint))
+        let hint = self.line(Tone::Dim, &format!("a: this kind, for the whole question{more}"));
+        format!("{hint}Allow it? [{keys}] ")
     }
 
     /// `ended_line` is false when the input ended without the user's own Enter.
@@ -109,7 +114,11 @@ impl Renderer {
         match event {
             Event::Waiting => self.start_waiting(),
             Event::Retrying { reason, delay } => {
-                let message = format!("{reason}; trying again in {:.1} s", delay.as_secs_f64());
+                let message = format!(
+                    "{}; trying again in {:.1} s",
+                    reason.trim_end_matches('.'),
+                    delay.as_secs_f64()
+                );
                 self.line(Tone::Warning, &message) + &self.start_waiting()
             }
             Event::ToolStarted { name, subject } if self.animated => {
@@ -120,8 +129,8 @@ impl Renderer {
             Event::ToolFinished(call) => self.call_line(&call, self.width()),
             Event::Diff(diff) => self.screen.diff(&diff),
             Event::Report { title, body } => {
-                let body: String = visible(&body).lines().map(|it| format!("  {it}\n")).collect();
-                self.line(Tone::Strong, &title) + &body
+                let body: String = body.lines().map(|it| format!("  {it}\n")).collect();
+                self.line(Tone::Strong, &title) + &self.screen.wrapped(&body, 2)
             }
             Event::Notice(message) => self.line(Tone::Dim, &message),
             Event::Warning(message) => self.problem(Tone::Warning, &message),
@@ -174,7 +183,7 @@ impl Renderer {
     }
 
     fn line(&self, tone: Tone, text: &str) -> String {
-        self.screen.paint(tone, &visible(text)) + "\n"
+        self.screen.paint(tone, &self.screen.wrapped(text, 0)) + "\n"
     }
 
     /// One short of the window, as filling the last column makes some terminals wrap.

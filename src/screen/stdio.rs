@@ -1,11 +1,17 @@
 //! girb's own standard streams as a surface.
 
-use std::io::{self, BufRead, Write};
+use std::io::{self, Write};
+use std::os::fd::AsFd;
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use girb_protocol::console::{Stream, Terminal};
-use tokio::sync::{Mutex, oneshot};
+use nix::errno::Errno;
+use nix::sys::select::{FdSet, select};
+use nix::sys::termios::{FlushArg, tcflush};
+use nix::sys::time::TimeVal;
+use nix::unistd::read;
+use tokio::sync::oneshot;
 
 use super::Surface;
 use super::stdout::terminal_of;
@@ -13,14 +19,12 @@ use super::stdout::terminal_of;
 pub struct Stdio {
     /// Where ordinary text goes.
     main: Stream,
-    /// A read whose caller gave up goes on, and its line goes to the next caller.
-    reading: Mutex<Option<oneshot::Receiver<Option<String>>>>,
 }
 
 impl Stdio {
     /// With `Stream::Stderr`, standard output is left to the command's own result.
     pub fn new(main: Stream) -> Arc<Stdio> {
-        Arc::new(Stdio { main, reading: Mutex::default() })
+        Arc::new(Stdio { main })
     }
 
     pub fn terminal(&self) -> Terminal {
@@ -42,21 +46,40 @@ impl Surface for Stdio {
         output.write_all(text.as_bytes()).and_then(|()| output.flush()).ok();
     }
 
+    fn discard_input(&self) {
+        tcflush(io::stdin(), FlushArg::TCIFLUSH).ok();
+    }
+
+    /// On a thread of its own, which unlike the runtime's does not keep girb from ending.
     async fn read_line(&self) -> Option<String> {
-        let mut reading = self.reading.lock().await;
-        let line = reading.get_or_insert_with(start_reading).await;
-        *reading = None;
-        line.ok().flatten()
+        let (sender, line) = oneshot::channel();
+        std::thread::spawn(move || {
+            let line = read_line(|| sender.is_closed());
+            sender.send(line)
+        });
+        line.await.ok().flatten()
     }
 }
 
-/// On a thread of its own, which unlike the runtime's does not keep girb from ending.
-fn start_reading() -> oneshot::Receiver<Option<String>> {
-    let (sender, receiver) = oneshot::channel();
-    std::thread::spawn(move || {
-        let mut line = Vec::new();
-        let has_line = io::stdin().lock().read_until(b'\n', &mut line).is_ok_and(|size| size > 0);
-        sender.send(has_line.then(|| String::from_utf8_lossy(&line).into_owned()))
-    });
-    receiver
+/// Takes no byte past the line, and none once the caller has given up, as the next reader may be another.
+fn read_line(is_abandoned: impl Fn() -> bool) -> Option<String> {
+    let (input, mut line, mut byte) = (io::stdin(), Vec::new(), [0]);
+    while line.last() != Some(&b'\n') {
+        let mut watched = FdSet::new();
+        watched.insert(input.as_fd());
+        // macOS cannot `poll` a terminal.
+        let ready = select(None, &mut watched, None, None, &mut TimeVal::new(1, 0));
+        if is_abandoned() {
+            return None;
+        }
+        if matches!(ready, Ok(0) | Err(Errno::EINTR)) {
+            continue;
+        }
+        match read(&input, &mut byte) {
+            Ok(1) => line.extend(byte),
+            Err(Errno::EINTR) => {}
+            _ => break,
+        }
+    }
+    (!line.is_empty()).then(|| String::from_utf8_lossy(&line).into_owned())
 }

@@ -22,8 +22,17 @@ pub fn terminal_of(stream: impl IsTerminal + AsFd) -> Terminal {
 }
 
 pub fn of_stdout() -> Screen {
-    let Terminal { width, color, .. } = terminal_of(io::stdout());
+    screen_of(io::stdout())
+}
+
+fn screen_of(stream: impl IsTerminal + AsFd) -> Screen {
+    let Terminal { width, color, .. } = terminal_of(stream);
     Screen { width, color }
+}
+
+/// Writes a message on standard error, fitted to its terminal.
+pub fn tell(message: &str) {
+    write(io::stderr(), screen_of(io::stderr()).wrapped(message, 0) + "\n").ok();
 }
 
 pub fn print(text: impl AsRef<[u8]>) -> io::Result<()> {

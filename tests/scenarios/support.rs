@@ -1,6 +1,7 @@
 //! A project, a scripted model, and a console that talks to it.
 
 use std::process::Command;
+use std::sync::{Mutex, mpsc};
 
 use girb_scripted_model::{Received, ScriptedModel, Step, Wire};
 use girb_testkit::{Project, Ruby, Terminal};
@@ -47,6 +48,17 @@ pub fn printed(command: &mut Command) -> String {
 
 pub fn evaluate(code: &str) -> Step {
     Step::call("evaluate_code", json!({"code": code}))
+}
+
+/// A step that the model takes only once the other value is dropped.
+pub fn held(step: Step) -> (Step, impl Sized) {
+    let (release, released) = mpsc::channel::<()>();
+    let released = Mutex::new(released);
+    let step = Step::from_fn(move |_| {
+        released.lock().unwrap().recv().ok();
+        step.clone()
+    });
+    (step, release)
 }
 
 /// The id under which the first text that was cut from `shown` can be looked up.

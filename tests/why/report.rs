@@ -70,3 +70,32 @@ fn describing_values_runs_none_of_the_programs_code() {
     assert_eq!(report["stdout"], "");
     assert_says(&report["failures"][0]["chain"][0]["value"], "#<BasicObject>");
 }
+
+#[test]
+fn a_failed_assertion_keeps_its_alignment_and_shows_source_for_the_first_suspects() {
+    let program = "\
+require 'minitest/autorun'
+def total(items, rate = 1)
+  sum = items.sum { _1[:price] }
+  off = sum * (10 / 100)
+  (sum - off) * rate
+end
+class TotalTest < Minitest::Test
+  def test_total
+    items = []
+    items << { price: 120 }
+    assert_equal 108, total(items)
+  end
+end
+";
+    let project = project_with(Ruby::newest(), program);
+    let output = girb_why(&project, &["main.rb"]).output().unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    let (_, report) = text.split_once("; the first suspect is main.rb:4").expect(&text);
+    assert!(
+        report.contains("  Minitest::Assertion:\n    Expected: 108\n      Actual: 120\n"),
+        "{report}"
+    );
+    let (_, rest) = report.split_once("suspect 4: main.rb:").expect(report);
+    assert!(!rest.contains("-->") && !report.contains("}] is built here"), "{report}");
+}

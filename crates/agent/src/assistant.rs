@@ -14,6 +14,7 @@ use crate::{Event, Frontend, Services, SetupError, ToolContext, sessions};
 
 const EXPLAIN_EXCEPTION: &str = include_str!("../prompts/explain_exception.md");
 const EXPLAIN_STOP: &str = include_str!("../prompts/explain_stop.md");
+const EXPLAIN_FAILED_SAVE: &str = include_str!("../prompts/explain_failed_save.md");
 const MAX_QUESTION_BYTES: usize = 100_000;
 
 pub struct Assistant {
@@ -160,11 +161,12 @@ impl Assistant {
     }
 }
 
-/// `qq` alone asks about the last exception, or else about the stop.
+/// `qq` alone asks about the last exception, or else the stop, or else a record that was not saved.
 fn question_for(input: &str, state: &ProgramState, context: &ToolContext) -> Option<String> {
     let question = match input {
         "" if state.has_exception() => EXPLAIN_EXCEPTION,
         "" if context.project.surroundings.stopped => EXPLAIN_STOP,
+        "" if state.has_failed_save() => EXPLAIN_FAILED_SAVE,
         "" => return None,
         typed => typed,
     };

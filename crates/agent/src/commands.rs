@@ -33,7 +33,7 @@ impl<'a> Command<'a> {
         let words: Vec<&str> = input.split_whitespace().take(3).collect();
         let is_word = |name: &str| name.chars().all(|letter| letter.is_ascii_alphabetic());
         match words[..] {
-            ["/help"] => Some(Command::Help),
+            ["/help" | "help"] => Some(Command::Help),
             ["/context"] => Some(Command::Context),
             ["/usage"] => Some(Command::Usage),
             ["/model"] => Some(Command::Model(None)),

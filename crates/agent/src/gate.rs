@@ -1,5 +1,7 @@
 //! The one way out: whatever reaches a model, a client or a log is redacted and bounded here.
 
+use std::fs;
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use girb_model::Message;
@@ -40,24 +42,34 @@ impl Gate {
         }
     }
 
-    /// Learns a file's private keys, so that any one line of them is recognised without its label.
-    pub fn learn_keys_in(&self, file: &str) {
-        self.redactor().learn_private_keys(file);
+    /// Learns the secrets in a file, or in some lines of it, so that a part of one is still recognised.
+    pub fn learn_file(&self, path: &Path, text: &str) {
+        self.redactor().learn_file(&path.file_name().unwrap_or_default().to_string_lossy(), text);
+    }
+
+    /// The keys to Rails' credentials have neither a name nor a shape, and any command may print them.
+    pub fn learn_rails_keys(&self, root: &Path) {
+        let folder = fs::read_dir(root.join("config/credentials")).into_iter().flatten().flatten();
+        let paths = folder.map(|entry| entry.path()).chain([root.join("config/master.key")]);
+        for path in paths.filter(|it| it.extension().is_some_and(|it| it == "key") && it.is_file())
+        {
+            self.learn_file(&path, &fs::read_to_string(&path).unwrap_or_default());
+        }
+    }
+
+    pub fn learn_named(&self, name: &str, value: &str) {
+        self.redactor().learn_named(last_name_in(name), value);
     }
 
     /// Learns the secrets among the values that `target` has described. Call it before passing them.
     pub fn learn_from(&self, target: &Target) {
-        let mut redactor = self.redactor();
-        for (expression, value) in target.take_named_strings() {
-            redactor.learn_named(last_name_in(&expression), &value);
-        }
+        target.take_named_strings().iter().for_each(|(name, value)| self.learn_named(name, value));
     }
 
     /// Learns a value, as Ruby inspects it, if it is a secret or its expression names one.
     pub fn learn_inspected(&self, expression: &str, value: &str) {
         if let Some(text) = value.strip_prefix('"') {
-            let text = text.trim_end_matches(['"', '…']);
-            self.redactor().learn_named(last_name_in(expression), text);
+            self.learn_named(expression, text.trim_end_matches(['"', '…']));
         }
     }
 
@@ -113,6 +125,14 @@ impl Gate {
     fn redactor(&self) -> MutexGuard<'_, Redactor> {
         self.redactor.lock().expect("not poisoned")
     }
+}
+
+/// The start of `text`, in about `limit` bytes.
+pub(crate) fn clipped(text: &str, limit: usize) -> String {
+    if text.len() <= limit {
+        return text.to_owned();
+    }
+    format!("{}…", &text[..text.floor_char_boundary(limit)])
 }
 
 /// `config[:password]` and `user.password` are both named `password`.

@@ -8,6 +8,9 @@ use tokio::sync::Mutex;
 use crate::settings::Confirm;
 use crate::{Confirmation, Decision, Frontend};
 
+/// The part of a refusal that is only for the model.
+pub(crate) const NO_OTHER_WAY: &str = " Do not try to do the same another way.";
+
 /// What a tool call is about to do.
 #[derive(Debug, Clone, Default)]
 pub struct Action {
@@ -19,6 +22,11 @@ pub struct Action {
 impl Action {
     pub fn harmless(text: impl Into<String>) -> Action {
         Action { text: text.into(), risks: Vec::new() }
+    }
+
+    /// An action that is its own evidence.
+    pub fn risky(text: String, kind: RiskKind) -> Action {
+        Action { risks: vec![Risk { kind, evidence: text.clone() }], text }
     }
 }
 
@@ -63,14 +71,10 @@ impl Guard {
         confirmation: Confirmation,
         frontend: &dyn Frontend,
     ) -> Result<Approval, String> {
-        let mut kinds: BTreeSet<_> =
-            confirmation.risks.iter().map(|risk| Some(risk.kind)).collect();
-        if self.mode == Confirm::Always && kinds.is_empty() {
-            kinds.insert(None);
-        }
-        if self.mode == Confirm::Never || kinds.is_empty() {
+        if !self.may_ask() || (self.mode != Confirm::Always && confirmation.risks.is_empty()) {
             return Ok(Approval::Run);
         }
+        let kinds = confirmation.kinds();
         let mut allowed = self.allowed.lock().await;
         if kinds.is_subset(&allowed) {
             return Ok(Approval::Run);
@@ -87,7 +91,7 @@ impl Guard {
                 format!("it needs confirmation ({}), and {reason}", confirmation.reason())
             }
         };
-        Err(format!("Not run: {reason}. Do not try to do the same another way."))
+        Err(format!("Not run: {reason}.{NO_OTHER_WAY}"))
     }
 }
 
@@ -97,10 +101,15 @@ impl Confirmation {
         Confirmation { tool: tool.to_owned(), action: text, risks, can_roll_back }
     }
 
+    /// `None` stands for a harmless action.
+    pub fn kinds(&self) -> BTreeSet<Option<RiskKind>> {
+        let kinds = self.risks.iter().map(|risk| Some(risk.kind));
+        kinds.chain(self.risks.is_empty().then_some(None)).collect()
+    }
+
     /// Why the user is asked, as a noun phrase.
     pub fn reason(&self) -> String {
-        let kinds: BTreeSet<RiskKind> = self.risks.iter().map(|risk| risk.kind).collect();
-        let names: Vec<String> = kinds.iter().map(RiskKind::to_string).collect();
+        let names: Vec<String> = self.kinds().iter().flatten().map(RiskKind::to_string).collect();
         if names.is_empty() { "confirm = always".to_owned() } else { names.join(", ") }
     }
 }

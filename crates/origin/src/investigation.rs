@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::finding::{Analyst, ErrorFacts, Finding, ThreadFacts};
+use crate::named;
 use crate::program::{Program, Rewritten, Source};
 use crate::ranking::Spectrum;
 use crate::report::{Failure, Provenance};
@@ -124,6 +125,11 @@ impl Investigation {
         let findings =
             self.findings.iter().filter(|finding| !(is_any_own && finding.is_second_hand));
         findings.map(|finding| finding.ranked(&self.program, &self.spectrum)).collect()
+    }
+
+    /// The strings that were kept under a name, in the processes that are still known.
+    pub fn named_strings(&self) -> Vec<(String, String)> {
+        self.processes.values().flat_map(|it| named::strings(&self.program, &it.trace)).collect()
     }
 
     /// Where the latest value of an expression came from, in the process that failed.

@@ -5,6 +5,7 @@
 
 mod finding;
 mod investigation;
+mod named;
 mod program;
 mod ranking;
 mod report;

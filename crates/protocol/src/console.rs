@@ -10,6 +10,8 @@ pub const ASK: &str = "ask";
 pub const CANCEL: &str = "cancel";
 /// The core's notification that carries a [`Print`].
 pub const PRINT: &str = "print";
+/// The core's notification that what has been typed so far is to be dropped.
+pub const DISCARD_INPUT: &str = "discard_input";
 
 #[derive(Debug, Deserialize)]
 pub struct Ask {

@@ -37,7 +37,14 @@ pub enum Stopped {
 
 #[derive(Debug, Serialize)]
 pub struct Evaluate(pub Code);
-request!(Evaluate, "evaluate", Evaluated<Described>);
+request!(Evaluate, "evaluate", Evaluated<Evaluation>);
+
+#[derive(Debug, Deserialize)]
+pub struct Evaluation {
+    pub value: Described,
+    /// The program's locals that the code assigned to, with the values that they had.
+    pub overwritten: Vec<Variable>,
+}
 
 #[derive(Debug, Serialize)]
 pub struct Inspect(pub Code);

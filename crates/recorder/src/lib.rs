@@ -2,7 +2,10 @@
 //!
 //! [`record`] runs it to its end. [`Run`] also gives the report while a failed process is still alive.
 
+mod command;
+mod family;
 mod output;
+mod recording;
 mod run;
 mod selection;
 mod server;
@@ -14,8 +17,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 pub use girb_origin::{Failure, Provenance, Report, Status, Style};
+pub use recording::Recording;
 pub use run::Run;
-pub use server::Recording;
 
 #[derive(Debug, Clone)]
 pub struct Options {

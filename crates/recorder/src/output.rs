@@ -1,6 +1,5 @@
 //! Keeps the start and the end of what a command prints.
 
-use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, IsTerminal, PipeWriter, Write};
 use std::os::fd::AsFd;
@@ -8,6 +7,7 @@ use std::os::unix::fs::MetadataExt;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use girb_target::ends::Ends;
 use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe;
 use tokio::process::Command;
@@ -20,35 +20,15 @@ const TAIL: usize = 48 * 1024;
 /// A process that the command left running may hold the pipe open for ever.
 const LINGER: Duration = Duration::from_millis(500);
 
-#[derive(Default)]
-struct Ends {
-    head: Vec<u8>,
-    tail: VecDeque<u8>,
-    omitted: usize,
-}
-
-impl Ends {
-    fn push(&mut self, bytes: &[u8]) {
-        let (head, tail) = bytes.split_at(bytes.len().min(HEAD - self.head.len()));
-        self.head.extend(head);
-        self.tail.extend(tail);
-        self.omitted += self.tail.drain(..self.tail.len().saturating_sub(TAIL)).len();
-    }
-
-    fn text(&self) -> String {
-        let mut bytes = self.head.clone();
-        if self.omitted > 0 {
-            bytes.extend(format!("\n[{} bytes left out]\n", self.omitted).bytes());
-        }
-        bytes.extend(&self.tail);
-        String::from_utf8_lossy(&bytes).into_owned()
-    }
-}
-
-#[derive(Default)]
 pub struct Capture {
     ends: Arc<Mutex<Ends>>,
     reader: Option<JoinHandle<()>>,
+}
+
+impl Default for Capture {
+    fn default() -> Capture {
+        Capture { ends: Arc::new(Ends::new(HEAD, TAIL).into()), reader: None }
+    }
 }
 
 /// Gives the command its standard output and error, and returns what keeps each.
@@ -87,7 +67,7 @@ impl Capture {
     fn start(mut copy: Option<File>) -> io::Result<(Capture, PipeWriter)> {
         let (reader, writer) = io::pipe()?;
         let mut stream = pipe::Receiver::from_owned_fd(reader.into())?;
-        let ends = Arc::<Mutex<Ends>>::default();
+        let ends = Capture::default().ends;
         let kept = ends.clone();
         let reader = tokio::spawn(async move {
             let mut buffer = vec![0; 32 * 1024];
@@ -110,21 +90,5 @@ impl Capture {
 
     pub fn text(&self) -> String {
         self.ends.lock().unwrap_or_else(PoisonError::into_inner).text()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn long_output_loses_its_middle() {
-        let mut ends = Ends::default();
-        ends.push(b"first");
-        ends.push(&vec![b'.'; HEAD + TAIL]);
-        ends.push(b"last");
-        let text = ends.text();
-        assert!(text.starts_with("first") && text.ends_with("last"));
-        assert!(text.contains("\n[9 bytes left out]\n"));
     }
 }

@@ -1,23 +1,23 @@
 //! A command that is being recorded.
 
-use std::ffi::{OsStr, OsString};
 use std::io;
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::ExitStatusExt;
-use std::path::Path;
-use std::process::{ExitStatus, Stdio};
+use std::process::ExitStatus;
 use std::time::Duration;
 
 use girb_origin::Status;
 use girb_target::{embedded, project};
 use nix::sys::signal::{Signal, kill, killpg};
 use nix::unistd::Pid;
-use tokio::process::{Child, Command};
+use tokio::process::Child;
 use tokio::time::{Instant, sleep_until, timeout_at};
 
+use crate::command::{inline_script, recorded_command, with_interpreter};
+use crate::family::family_of;
 use crate::output::{self, Capture};
+use crate::recording::{Notice, Recording};
 use crate::selection::Selection;
-use crate::server::{Notice, Recording, Server};
+use crate::server::Server;
 use crate::{Error, Options, Output, Recorded};
 
 /// How long a process may take to hand over its stacks. One that is stuck in C never does.
@@ -173,90 +173,4 @@ impl Drop for Run {
             self.kill();
         }
     }
-}
-
-fn recorded_command(words: &[OsString], options: &Options, folder: &Path) -> io::Result<Command> {
-    let mut command = std::process::Command::new(&words[0]);
-    command.args(&words[1..]);
-    let features = options
-        .preload
-        .iter()
-        .fold("girb/recorder".to_owned(), |all, next| format!("{all} -r{next}"));
-    embedded::preload(&mut command, &features)?;
-    for (name, value) in &options.environment {
-        // These two also load the recorder, so the caller's value is added to ours.
-        let separator =
-            [("RUBYOPT", " "), ("RUBYLIB", ":")].into_iter().find(|(own, _)| name == own);
-        let current = command.get_envs().find(|(own, _)| own == name).and_then(|(_, value)| value);
-        let value = match separator.zip(current) {
-            Some(((_, separator), current)) => [current, value].join(OsStr::new(separator)),
-            None => value.clone(),
-        };
-        command.env(name, value);
-    }
-    // Spring would run the code in a server that started earlier.
-    command.env("GIRB_RECORDER", folder).env("DISABLE_SPRING", "1");
-    let mut command = Command::from(command);
-    if options.output == Output::Capture {
-        command.stdin(Stdio::null()).process_group(0);
-    }
-    Ok(command)
-}
-
-fn with_interpreter(words: &[OsString], directory: &Path) -> Result<Vec<OsString>, Error> {
-    let first = Path::new(words.first().ok_or(Error::NoCommand)?);
-    if first.extension().is_none_or(|extension| extension != "rb") {
-        return Ok(words.to_vec());
-    }
-    if !directory.join(first).is_file() {
-        let command = first.display().to_string();
-        return Err(Error::Start { command, reason: "there is no such file".to_owned() });
-    }
-    Ok([embedded::ruby_executable()].into_iter().chain(words.iter().cloned()).collect())
-}
-
-/// The program of a plain `ruby -e CODE`, which Ruby itself does not keep.
-fn inline_script(words: &[OsString]) -> Option<Vec<u8>> {
-    let is_ruby = Path::new(&words[0]).file_name()?.as_bytes().starts_with(b"ruby");
-    let mut rest = words[1..].iter().map(|word| word.as_bytes());
-    let mut code = Vec::new();
-    while let Some(word) = rest.next().filter(|word| word.starts_with(b"-") && *word != b"--") {
-        match word {
-            b"-e" => code.extend([rest.next()?, b"\n"].concat()),
-            b"-I" | b"-r" => drop(rest.next()),
-            [b'-', b'I' | b'r' | b'W', ..] | b"-w" => {}
-            // Others, such as -n, may change what the code means.
-            _ => return None,
-        }
-    }
-    Some(code).filter(|code| is_ruby && !code.is_empty())
-}
-
-/// A process and its descendants.
-fn family_of(root: Pid) -> Vec<Pid> {
-    let parents = parents_from_proc().or_else(parents_from_ps).unwrap_or_default();
-    let mut family = vec![root.as_raw()];
-    let mut index = 0;
-    while let Some(&parent) = family.get(index) {
-        family.extend(parents.iter().filter(|(_, own)| *own == parent).map(|(pid, _)| *pid));
-        index += 1;
-    }
-    family.into_iter().map(Pid::from_raw).collect()
-}
-
-fn parents_from_proc() -> Option<Vec<(i32, i32)>> {
-    let parents = std::fs::read_dir("/proc").ok()?.flatten().filter_map(|entry| {
-        let pid = entry.file_name().to_str()?.parse().ok()?;
-        let stat = std::fs::read_to_string(entry.path().join("stat")).ok()?;
-        Some((pid, stat.rsplit_once(')')?.1.split_whitespace().nth(1)?.parse().ok()?))
-    });
-    Some(parents.collect())
-}
-
-fn parents_from_ps() -> Option<Vec<(i32, i32)>> {
-    let listing =
-        std::process::Command::new("ps").args(["-A", "-o", "pid=", "-o", "ppid="]).output().ok()?;
-    let numbers: Vec<i32> =
-        String::from_utf8_lossy(&listing.stdout).split_whitespace().flat_map(str::parse).collect();
-    Some(numbers.as_chunks().0.iter().map(|&[pid, parent]| (pid, parent)).collect())
 }

@@ -5,8 +5,10 @@
 mod judge;
 mod redact;
 
-pub use judge::{Risk, RiskKind, Scope, judge_debugger_command, judge_read, judge_ruby};
-pub use redact::{PatternError, Redactor, contains_redaction_mark, is_secret_name};
+pub use judge::{
+    MAX_CODE_BYTES, Risk, RiskKind, Scope, judge_debugger_command, judge_read, judge_ruby,
+};
+pub use redact::{PatternError, Redactor, contains_redaction_mark};
 
 /// Whether `word` is in a list of words that spaces separate. A `*` at either end of an entry matches anything.
 fn listed(list: &str, word: &str) -> bool {

@@ -3,6 +3,7 @@
 pub mod connection;
 pub mod debuggee;
 pub mod embedded;
+pub mod ends;
 pub mod files;
 pub mod host;
 pub mod placement;

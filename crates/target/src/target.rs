@@ -1,5 +1,6 @@
 //! Typed requests to a probe, over any transport.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
@@ -48,7 +49,8 @@ pub struct Target {
     supervisor: Option<Arc<dyn Supervisor>>,
     /// Keeps the calls of two supervised requests from interleaving.
     supervising: Arc<tokio::sync::Mutex<()>>,
-    named_strings: Arc<Mutex<Vec<(String, String)>>>,
+    /// A set, since every report of a running program repeats its environment.
+    named_strings: Arc<Mutex<BTreeSet<(String, String)>>>,
 }
 
 impl Target {
@@ -88,7 +90,7 @@ impl Target {
     }
 
     /// The strings seen in responses since the last call, each with the name it was stored under.
-    pub fn take_named_strings(&self) -> Vec<(String, String)> {
+    pub fn take_named_strings(&self) -> BTreeSet<(String, String)> {
         std::mem::take(&mut self.named_strings.lock().expect("not poisoned"))
     }
 }

@@ -6,6 +6,7 @@ mod highlight;
 mod markdown;
 mod screen;
 mod text;
+mod wrap;
 
 pub use markdown::MarkdownStream;
 pub use screen::{Screen, Tone};

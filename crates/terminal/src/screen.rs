@@ -3,7 +3,8 @@
 use anstyle::{AnsiColor, Style};
 
 use crate::highlight;
-use crate::text::visible;
+use crate::text::{display_width, visible};
+use crate::wrap::Wrapper;
 
 /// The device that output is made for.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +31,8 @@ impl Tone {
             Self::Dim => Style::new().dimmed(),
             Self::Accent => AnsiColor::Cyan.on_default(),
             Self::Success => AnsiColor::Green.on_default(),
-            Self::Warning => AnsiColor::Yellow.on_default(),
+            // Yellow cannot be read on a light background.
+            Self::Warning => AnsiColor::Magenta.on_default(),
             Self::Error => AnsiColor::Red.on_default(),
             Self::Strong => Style::new().bold(),
         }
@@ -41,6 +43,27 @@ impl Screen {
     /// Colours `text`, which is taken as it is: pass untrusted text through [`visible`] first.
     pub fn paint(&self, tone: Tone, text: &str) -> String {
         self.styled(tone.style(), text)
+    }
+
+    /// `text` made visible, with long lines broken between words. The rest of such a line is
+    /// indented by `hanging` more columns than its start.
+    pub fn wrapped(&self, text: &str, hanging: usize) -> String {
+        let text = visible(text);
+        let Some(width) = self.width else { return text };
+        let wrap = |line: &str| {
+            let words = line.trim_start_matches(' ');
+            let indent = line.len() - words.len();
+            if display_width(line) < width || indent + hanging > width / 2 {
+                return line.to_owned();
+            }
+            let room = width.saturating_sub(indent + hanging + 1);
+            let mut wrapper = Wrapper::new(*self, room, " ".repeat(indent + hanging));
+            let mut output = " ".repeat(indent);
+            wrapper.write(&Vec::from_iter(words.chars().map(|it| (it, Style::new()))), &mut output);
+            wrapper.end_word(&mut output);
+            output
+        };
+        text.split('\n').map(wrap).collect::<Vec<_>>().join("\n")
     }
 
     /// Ruby source, made visible and highlighted.
@@ -81,6 +104,15 @@ mod tests {
         let screen = Screen { color: false, ..COLOR };
         assert_eq!(screen.paint(Tone::Error, "a"), "a");
         assert_eq!(screen.ruby("puts \"\x1b[2J\" if x"), "puts \"\\e[2J\" if x");
+    }
+
+    #[test]
+    fn wraps_between_words_under_the_lines_own_indent() {
+        let screen = Screen { width: Some(16), color: false };
+        let text = "short  one\n  one two three four five\n/a/path/that/stays/whole";
+        let expected = "short  one\n  one two\n    three four\n    five\n/a/path/that/stays/whole";
+        assert_eq!(screen.wrapped(text, 2), expected);
+        assert_eq!(Screen { width: None, ..screen }.wrapped(text, 2), text);
     }
 
     #[test]

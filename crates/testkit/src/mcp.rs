@@ -2,18 +2,18 @@
 
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
-use std::sync::mpsc::{Receiver, channel};
-use std::time::Duration;
+use std::os::fd::AsFd;
+use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 
+use nix::poll::{PollFd, PollFlags, poll};
 use serde_json::{Value, json};
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const PATIENCE_MS: u16 = 60_000;
 
 pub struct McpClient {
     child: Child,
     input: Option<ChildStdin>,
-    lines: Receiver<String>,
+    output: BufReader<ChildStdout>,
     last_id: u64,
     /// Responses that came before they were asked for, by their id as JSON.
     responses: HashMap<String, Value>,
@@ -28,14 +28,10 @@ impl McpClient {
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("it starts");
         let output = BufReader::new(child.stdout.take().expect("piped"));
-        let (sender, lines) = channel();
-        std::thread::spawn(move || {
-            output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
-        });
         let mut client = McpClient {
             input: child.stdin.take(),
             child,
-            lines,
+            output,
             last_id: 0,
             responses: HashMap::new(),
             notifications: Vec::new(),
@@ -158,7 +154,12 @@ impl McpClient {
 
     #[track_caller]
     fn receive(&mut self) {
-        let line = self.lines.recv_timeout(PATIENCE).expect("the server answers");
+        if self.output.buffer().is_empty() {
+            let watched = PollFd::new(self.output.get_ref().as_fd(), PollFlags::POLLIN);
+            assert_eq!(poll(&mut [watched], PATIENCE_MS), Ok(1), "the server answers");
+        }
+        let mut line = String::new();
+        assert!(self.output.read_line(&mut line).is_ok_and(|size| size > 0), "the server answers");
         let message: Value = serde_json::from_str(&line).unwrap_or_default();
         assert_eq!(message["jsonrpc"], "2.0", "the server wrote {line:?}");
         if message["method"].is_string() {

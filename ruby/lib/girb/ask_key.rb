@@ -51,6 +51,7 @@ module Girb
       def install
         editor = WhenDefined.find("Reline::LineEditor")
         return unless editor&.method_defined?(:finish) && editor&.private_method_defined?(:process_insert)
+        return unless ::Reline::Config.method_defined?(:add_default_key_binding_by_keymap)
 
         editor.prepend(Editor, Prompt)
         ::Reline::Core.prepend(Idle) if ::Reline::Core.private_method_defined?(:read_io)

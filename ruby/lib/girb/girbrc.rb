@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "paths"
+
 module Girb
   # Finds and loads the user's settings file.
   module Girbrc
@@ -20,16 +22,22 @@ module Girb
       end
 
       def find
-        rails = WhenDefined.find("Rails")
-        folders = [((rails.root if rails.respond_to?(:root)) || Dir.pwd).to_s]
-        folders << File.dirname(folders.last) until File.dirname(folders.last) == folders.last
-        [*folders, *ENV.fetch("HOME", nil)].map { |folder| File.join(folder, FILE_NAME) }.find { File.file?(_1) }
+        [*folders_upwards, *Env["HOME"]].map { |folder| File.join(folder, FILE_NAME) }.find { File.file?(_1) }
       end
 
       private
 
+      def folders_upwards
+        folders = [Paths.rails_root || Dir.pwd]
+        folders << File.dirname(folders.last) until File.dirname(folders.last) == folders.last
+        folders
+      rescue Errno::ENOENT
+        # The current directory has been deleted.
+        []
+      end
+
       def require_provider_library
-        library = ENV.fetch("GIRB_PROVIDER", "")
+        library = Env["GIRB_PROVIDER"].to_s
         require library unless library.empty?
       rescue ScriptError, StandardError => e
         complain("GIRB_PROVIDER could not be loaded: #{first_line(e)}")
@@ -40,7 +48,9 @@ module Girb
         return complain("#{path} was not loaded, because #{reason}.") if reason
 
         load path
-      rescue ScriptError, StandardError, SystemExit, SystemStackError => e
+      rescue SignalException
+        raise
+      rescue Exception => e
         line = [*e.backtrace, e.message].join("\n").b[/#{Regexp.escape(path.b)}(:\d+)/n, 1]
         complain("#{path}#{line} failed, so its later settings are not in effect: #{first_line(e)} (#{e.class})")
       end

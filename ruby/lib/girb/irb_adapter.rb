@@ -8,6 +8,7 @@ module Girb
   # Adds `qq` to IRB. IRB's private API is used only here and in the files under irb/.
   module IrbAdapter
     DESCRIPTION = "Ask girb about the program. `qq` alone explains the last exception; `qq /help` says more."
+    REMEDY = "Update the irb gem to 1.13 or newer."
 
     # Sees the exception that really reached the user.
     module Failures
@@ -37,13 +38,13 @@ module Girb
 
         @installed = true
         flavour = supported_flavour
-        return STDERR.write("girb: IRB #{::IRB::VERSION} is not supported, so qq is not available.\n") unless flavour
+        return STDERR.write("girb: qq does not work in IRB #{::IRB::VERSION}. #{REMEDY}\n") unless flavour
 
         require_relative "irb/#{flavour}"
         ::IRB::Irb.prepend(Failures)
         ::IRB::WorkSpace.prepend(Backtraces)
         ::IRB::RelineInputMethod.prepend(Input)
-        Raises.console_paths.concat(own_paths)
+        Paths.console.concat(own_paths)
         AskKey.install
       end
 
@@ -56,7 +57,7 @@ module Girb
       def ask(question, context)
         binding = context.workspace.binding
         scope = Probe::Scope.new(binding: binding, last_value: context.last_value, location: stop_of(binding))
-        turn = Console.ask(question, Host.new(scope, context))
+        turn = Probe::Errors.contained { Console.ask(question, Host.new(scope, context)) }
         return unless turn&.handed_over?
 
         Debugger::Prompt.adopt(turn)
@@ -86,7 +87,7 @@ module Girb
       # A console that was not opened from the program has no stop.
       def stop_of(binding)
         file, line = binding.source_location
-        [file, line] if File.file?(file) && !Raises.console_path?(file)
+        [file, line] if File.file?(file) && !Paths.console?(file)
       end
     end
   end

@@ -3,6 +3,7 @@
 # Every file of the probe is listed here and requires nothing itself, so that the list can also be
 # joined into one text for a process that has no girb installed.
 require_relative "history"
+require_relative "paths"
 require_relative "query_log"
 require_relative "raises"
 require_relative "probe/text"

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "history"
+require_relative "paths"
 
 module Girb
   # Remembers the exception that reached the user, and the frames that it came from.
@@ -23,11 +24,8 @@ module Girb
     # `frames` maps the exception and its causes to their frames, innermost first.
     Failure = Struct.new(:exception, :frames, :input_number)
 
-    @console_paths = ["#{__dir__}/", "#{__dir__}.rb"]
-
     class << self
       attr_accessor :last_failure
-      attr_reader :console_paths
 
       def watch(&evaluation)
         raises = new
@@ -49,16 +47,6 @@ module Girb
       def causes_of(exception)
         cause = Exception.instance_method(:cause)
         Enumerator.produce(exception) { cause.bind_call(_1) || raise(StopIteration) }.take(5)
-      end
-
-      def console_path?(path)
-        path.start_with?(*console_paths)
-      end
-
-      def library_roots
-        gems = defined?(::Gem) ? ::Gem.path : []
-        ruby = defined?(::RbConfig) ? ::RbConfig::CONFIG.values_at("rubylibprefix", "sitedir", "vendordir") : []
-        [*gems, *ruby].compact.reject(&:empty?)
       end
     end
 
@@ -130,7 +118,7 @@ module Girb
     end
 
     def project_path?(path)
-      @foreign_paths ||= ["<internal:", *Raises.console_paths, *Raises.library_roots]
+      @foreign_paths ||= ["<internal:", *Paths.console, *Paths.library_roots]
       !path.nil? && !path.start_with?(*@foreign_paths)
     end
   end

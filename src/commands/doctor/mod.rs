@@ -34,7 +34,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         let _ = screen::print(finding.render(&gate, screen));
     };
     let root = root_of(&std::env::current_dir()?);
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = super::runtime()?;
     runtime.block_on(async {
         let interpreter = ruby::interpreter().await;
         let has_ruby = interpreter.health != Health::Fault;

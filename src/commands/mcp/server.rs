@@ -1,9 +1,7 @@
 //! Answers a client's requests from the toolbox.
 
-use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
-use futures::FutureExt;
 use girb_agent::guard::Guard;
 use girb_agent::settings::Confirm;
 use girb_agent::tools::{Effect, ListedTool};
@@ -90,11 +88,8 @@ impl Server {
             arguments: params.arguments.unwrap_or_default().into(),
             metadata: None,
         };
-        let run = AssertUnwindSafe(context.services.toolbox.call(&call, &context)).catch_unwind();
         let (result, _) = tokio::select! {
-            outcome = run => outcome.map_err(|_| {
-                json!({"error": "girb failed in this call. Its standard error says where."})
-            })?,
+            outcome = context.services.toolbox.call(&call, &context) => outcome,
             () = self.closing.cancelled() => return Err(json!({"error": "The server is ending."})),
             never = reporter.report(request) => match never {},
         };

@@ -7,7 +7,7 @@ use girb_agent::{Assistant, Event, Frontend, Services, edits, runs};
 use girb_model::{ErrorKind, ModelError};
 use girb_protocol::console::Stream;
 use girb_recorder::{Options, Recorded};
-use girb_safety::{Risk, RiskKind};
+use girb_safety::RiskKind;
 use girb_target::files::LocalFiles;
 use girb_target::host;
 use girb_target::postmortem::Postmortem;
@@ -17,7 +17,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::meter::Meter;
 use super::running::Signals;
-use crate::screen::{Presenter, Silent, Stdio, Surface};
+use crate::screen::{Editor, Entry, Presenter, Silent, Stdio, Surface};
 
 const EXPLAIN: &str = include_str!("prompts/explain_failure.md");
 const FIX: &str = include_str!("prompts/fix_failure.md");
@@ -120,13 +120,13 @@ impl Inquiry {
             return;
         }
         self.presenter().emit(Event::Notice("Ask more, or press Enter to finish.".to_owned()));
+        let mut editor = Editor::new(self.stdio.clone());
         while signals.last.is_none_or(|signal| signal == Signal::SIGINT) {
-            self.stdio.write(PROMPT, Stream::Stdout);
-            let line = tokio::select! {
-                line = self.stdio.read_line() => line,
-                _ = signals.next() => None,
+            let entry = tokio::select! {
+                entry = editor.read(PROMPT) => entry,
+                _ = signals.next() => return self.stdio.write("\n", Stream::Stdout),
             };
-            let Some(line) = line else { return self.stdio.write("\n", Stream::Stdout) };
+            let Entry::Line(line) = entry else { return };
             match line.trim() {
                 "" | "exit" | "quit" => return,
                 line => self.ask(line.strip_prefix("qq ").unwrap_or(line), signals).await,
@@ -167,9 +167,8 @@ impl Inquiry {
             return Err("there is no terminal to confirm at (GIRB_CONFIRM=never needs none)".into());
         }
         let files: Vec<&str> = changes.iter().map(|change| &*change.name).collect();
-        let text = files.join(", ");
-        let risks = vec![Risk { kind: RiskKind::FileWrite, evidence: text.clone() }];
-        let allowed = guard.check("The fix", Action { text, risks }, &**presenter).await;
+        let action = Action::risky(files.join(", "), RiskKind::FileWrite);
+        let allowed = guard.check("Applying the fix", action, &**presenter).await;
         allowed.map_err(|_| "you declined")?;
         edits::apply(changes, &LocalFiles).await.map_err(|error| error.to_string())
     }
@@ -180,11 +179,15 @@ impl Inquiry {
 }
 
 impl Absence {
-    pub fn hint(&self) -> String {
+    pub fn hint(&self, was_wanted: bool) -> String {
+        let remedy = "set GIRB_MODEL, or a key such as ANTHROPIC_API_KEY.";
         match self {
-            Absence::NotConfigured => "With a model, girb goes on to explain and fix this: set \
-                GIRB_MODEL, or a key such as ANTHROPIC_API_KEY."
-                .to_owned(),
+            Absence::NotConfigured if was_wanted => {
+                format!("girb: --fix and --ask need a model: {remedy}")
+            }
+            Absence::NotConfigured => {
+                format!("With a model, girb goes on to explain and fix this: {remedy}")
+            }
             Absence::Broken(problem) => {
                 format!("girb: no model was asked: {}", girb_terminal::one_line(problem, 1000))
             }

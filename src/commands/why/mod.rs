@@ -6,7 +6,7 @@ mod printing;
 mod running;
 
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -17,6 +17,7 @@ use serde_json::{Value, json};
 
 use self::inquiry::Inquiry;
 use self::running::Signals;
+use crate::screen::tell;
 
 /// How long a command may take to end, once its process is no longer held.
 const ENDING_PATIENCE: Duration = Duration::from_secs(5);
@@ -62,9 +63,31 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    check_order(&args)?;
+    let runtime = super::runtime()?;
     let status = runtime.block_on(explain(&args))?;
     Ok(if status == Status::Passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// A flag after the command is the command's, which whoever left out `--` may not have meant.
+fn check_order(args: &Args) -> anyhow::Result<()> {
+    let is_in_command = |flag: &&str| args.command.iter().any(|word| word == *flag);
+    if std::env::args_os().any(|word| word == "--") {
+        return Ok(());
+    }
+    let advice = "Put it before the command if it is girb's, or else put `--` there";
+    match ["--no-model", "--fix", "--ask", "--json", "--into", "--timeout"]
+        .into_iter()
+        .find(is_in_command)
+    {
+        // To go on would send the user's code to a model.
+        Some(flag @ "--no-model") if !args.no_model => {
+            anyhow::bail!("{flag} comes after the command. {advice}")
+        }
+        Some(flag) => tell(&format!("girb: {flag} is passed to the command. {advice}.")),
+        None => {}
+    }
+    Ok(())
 }
 
 async fn explain(args: &Args) -> anyhow::Result<Status> {
@@ -87,7 +110,7 @@ async fn explain(args: &Args) -> anyhow::Result<Status> {
     let report = ended.expect("nothing comes sooner").report;
     if args.json { print_json(&report, None) } else { printing::text(&report) }?;
     if let Some(absence) = absence.filter(|_| report.status != Status::Passed) {
-        writeln!(io::stderr(), "{}", absence.hint()).ok();
+        tell(&format!("\n{}", absence.hint(args.fix || args.ask.is_some())));
     }
     Ok(report.status)
 }

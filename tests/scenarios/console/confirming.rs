@@ -1,7 +1,7 @@
 //! The guard's prompt.
 
 use girb_scripted_model::Step;
-use girb_testkit::Ruby;
+use girb_testkit::{Ruby, wait_until};
 use serde_json::json;
 
 use crate::support::*;
@@ -78,4 +78,24 @@ fn always_asks_even_for_harmless_code() {
     console.terminal.type_line("qq go");
     assert_contains!(answer(&mut console, "y\r"), "confirm = always", "1 + 1");
     assert_contains!(console.prompt(), "→ 2");
+}
+
+#[test]
+fn only_an_answer_to_the_prompt_itself_counts() {
+    on_every_ruby(|ruby| {
+        let mut console = Scenario::new(ruby).open(&[]);
+        let (step, release) = held(evaluate("File.write('made', '')"));
+        console.script([step, Step::text("Done.")]);
+        console.terminal.type_line("qq go");
+        console.terminal.expect("Thinking");
+        console.terminal.press("y\rye");
+        wait_until("the keys are echoed", || console.terminal.raw_output().contains("ye"));
+        drop(release);
+        answer(&mut console, "s\r");
+        answer(&mut console, "ｎ\r");
+        let shown = console.prompt();
+        assert_contains!(shown, "the user declined");
+        assert_lacks!(shown, "another way");
+        assert!(!console.project.root().join("made").exists());
+    });
 }

@@ -115,3 +115,14 @@ fn the_step_limit_ends_in_a_summary() {
     console.message_for("qq and now?");
     assert_contains!(console.run("$ran"), "=> nil");
 }
+
+#[test]
+fn overwriting_a_variable_of_the_users_is_told_to_both() {
+    let mut console = Scenario::new(Ruby::newest()).open(&[]);
+    console.run("cart = [1, 2]");
+    console.script([evaluate("own = 1"), evaluate("own = cart = cart.size"), Step::text("Done.")]);
+    assert_contains!(console.run("qq go"), "overwrote cart = [1, 2]; 2");
+    let results = console.model.requests().into_iter().flat_map(|it| it.tool_results().pop());
+    let overwritten: Vec<_> = results.map(|mut result| result["overwrote"].take()).collect();
+    assert_eq!(json!(overwritten), json!([null, ["cart = [1, 2]"]]));
+}

@@ -47,3 +47,11 @@ fn a_narrow_window_gets_one_line_for_each_call() {
     assert!(lines.iter().all(|line| display_width(line) <= 40), "{screen}");
     assert_eq!(lines.iter().filter(|line| line.contains("名前")).count(), 1, "{screen}");
 }
+
+#[test]
+fn girbs_own_lines_break_between_words() {
+    let scenario = Scenario::new(Ruby::newest()).without_model();
+    let terminal = Terminal::spawn_with_width(&scenario.girb(&[]), 60);
+    let shown = scenario.attach(terminal).run("qq why?");
+    assert_contains!(shown, "No model is configured. Set OPENAI_API_KEY,\nANTHROPIC_API_KEY");
+}

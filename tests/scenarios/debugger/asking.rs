@@ -27,9 +27,8 @@ TSort.tsort(->(&block) { [1].each(&block) }, ->(node) { check('é') })
         assert!(session.message_for("名前 はなぜ空？").ends_with("名前 はなぜ空？"));
         assert!(session.message_for("step して").ends_with("step して"));
         assert_contains!(session.message_for("qq"), "Explain what the program is doing");
-        let key = if mode == Mode::Attached { "\0\r" } else { CTRL_SPACE };
         session.script([Step::text("By key.")]);
-        session.terminal.press(&format!("next, what's this{key}"));
+        session.terminal.press(&format!("next, what's this{CTRL_SPACE}"));
         session.terminal.expect("By key.");
         session.prompt();
 
@@ -58,5 +57,32 @@ fn girb_and_the_debugger_load_in_either_order() {
             Terminal::spawn(scenario.project.command("ruby").args(["-I", library, "app.rb"]));
         let result = scenario.attach(terminal).results_of(debug("next")).remove(0);
         assert_eq!(result["stopped"]["at"], "app.rb:4");
+    });
+}
+
+#[test]
+fn a_stubbed_or_broken_ruby_does_not_make_girb_end_the_program() {
+    on_every_ruby(|ruby| {
+        let source = "\
+def ENV.fetch(name, ...)
+  name.start_with?('GIRB') ? raise(Exception) : to_h.fetch(name, ...)
+end
+STOP
+puts 'went on'.upcase
+";
+        let mut session = Session::start(Scenario::new(ruby), Mode::Local, source);
+        assert_lacks!(session.greeting, "girb: ");
+        assert_contains!(session.message_for("qq what is here?"), "app.rb:4");
+        session.run("def (Girb::Console::Terminal).describe = raise(Exception, 'private')");
+        let shown = session.run("qq and now?");
+        assert_contains!(shown, "girb: it failed with Exception");
+        assert_lacks!(shown, "private", "WENT ON");
+        session.terminal.type_line("continue");
+        session.terminal.expect("WENT ON");
+
+        let source = "Dir.mkdir('gone'); Dir.chdir('gone'); Dir.rmdir('../gone')\nSTOP\nx = 1\n";
+        let mut session = Session::start(Scenario::new(ruby), Mode::Local, source);
+        assert_lacks!(session.greeting, "girb: ");
+        assert_contains!(session.run("p 6 * 7"), "42");
     });
 }

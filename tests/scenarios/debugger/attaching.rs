@@ -98,6 +98,41 @@ fn a_secret_in_the_first_stop_stays_hidden() {
 }
 
 #[test]
+fn the_prompt_edits_remembers_and_explains() {
+    let mut session = Session::start(Scenario::new(Ruby::newest()), Mode::Attached, LEDGER);
+    assert_contains!(session.run("otal * 7\x01t"), "=> 70");
+    assert_contains!(session.run("\x1b[A0"), "=> 700");
+    session.terminal.press(&format!("abandoned{CTRL_C}"));
+    session.terminal.expect("abandoned");
+    session.prompt();
+    let shown = session.run("total +");
+    assert_contains!(shown, "SyntaxError");
+    assert_lacks!(shown, "(total", "thread_client");
+    assert_contains!(session.run("help"), "qq QUESTION");
+    assert_contains!(session.run("kill"), "only at the program's own prompt");
+    assert_contains!(session.run("up"), "Frame #1: app.rb:19");
+}
+
+#[test]
+fn a_wrong_setting_leaves_the_stop_as_it_is() {
+    let scenario = with_socket_folder(Scenario::new(Ruby::newest()));
+    let scenario = scenario.with_file("app.rb", "debugger\nputs 'went on'\n");
+    let mut program = listening(&scenario);
+    program.expect("wait for debugger connection");
+    let output = scenario.girb(&["attach"]).env("GIRB_CONFIRM", "yes").output().unwrap();
+    assert_contains!(String::from_utf8_lossy(&output.stderr), "GIRB_CONFIRM");
+    assert_contains!(scenario.open(&["attach"]).greeting, "Stopped at app.rb:1");
+}
+
+#[test]
+fn the_secrets_in_the_programs_own_environment_stay_hidden() {
+    let source = "ENV['BILLING_TOKEN'] = 'kq7' + 'zr41xw9'\n$url = \"/pay/#{ENV['BILLING_TOKEN']}\"\nSTOP\nx = 1\n";
+    let mut session = Session::start(Scenario::new(Ruby::newest()), Mode::Attached, source);
+    let result = session.results_of(evaluate("$url")).remove(0);
+    assert_eq!(result["result"], "\"/pay/[redacted: 10 chars]\"");
+}
+
+#[test]
 fn a_bad_address_gets_one_clear_line() {
     let scenario = with_socket_folder(Scenario::new(Ruby::newest())).with_file("app.rb", "sleep");
     let check = |arguments: &[&str], problem: &str| {

@@ -35,6 +35,10 @@ puts 'resumed'.upcase
             ("exit", "SystemExit"),
             ("raise Exception, 'worst'", "worst"),
             ("kept", ":helped"),
+            // More than a pipe holds, so a thread must be started to read it.
+            ("print 'x ' * 200_000, 'the end'", "the end"),
+            ("$child = spawn('sleep 0.1; echo late'); print 'early'", "\"output\":\"early\""),
+            ("Process.wait2($child).last.exitstatus", "\"result\":\"0\""),
         ];
         let calls = cases.map(|(code, _)| ("evaluate_code", json!({"code": code})));
         for (result, (_, expected)) in session.results_of(Step::calls(calls)).iter().zip(cases) {
@@ -57,7 +61,7 @@ fn deadlines_hold_and_locks_work_in_an_idle_program_that_was_paused() {
     in_every_mode(|ruby, mode| {
         let source = "\
 class Slow; def inspect = loop { sleep 0.01 }; end
-def idle(slow) = sleep
+def idle(slow, count = 7) = sleep
 Thread.current[:tenant] = 'acme'
 STOP
 idle(Slow.new)
@@ -68,11 +72,13 @@ idle(Slow.new)
             .with_file("late.rb", "");
         let mut session = Session::start(scenario, mode, source);
         let locking = "p Mutex.new.synchronize { [require('./late'), Thread.current[:tenant]] }";
-        let commands = ["p sleep", "continue", "pause", locking, "bt", "up 3"];
+        let commands =
+            ["p sleep", "continue", "pause", locking, "bt", "up", "info locals /count/", "up 3"];
         let results = session.results_of(debug_each(&commands));
         assert_contains!(results[0]["error"], "Timed out");
         assert_eq!(results[2]["stopped"]["at"], "app.rb:2");
         assert_eq!(results[3]["result"], "[true, \"acme\"]");
         assert_contains!(results[4]["output"], "idle");
+        assert_contains!(results[6]["output"], "count = 7");
     });
 }

@@ -55,7 +55,7 @@ impl Launcher {
 
     fn value(&self, debuggee: &Debuggee, code: &str) -> String {
         let evaluated = self.runtime.block_on(debuggee.target().request(evaluation(code))).unwrap();
-        evaluated.value.unwrap_or_else(|| panic!("{:?}", evaluated.error)).text
+        evaluated.value.unwrap_or_else(|| panic!("{:?}", evaluated.error)).value.text
     }
 }
 

@@ -74,7 +74,7 @@ fn a_library_that_is_missing_or_unsupported_is_a_fault() {
     let report = report(&scenario, &["--no-model"], 2);
     assert_contains!(
         report,
-        "IRB 0.9.6 is not supported",
+        "qq does not work in IRB 0.9.6",
         "cannot load such file",
         "install debug"
     );

@@ -233,3 +233,28 @@ fn the_eval_script_scores_a_model_with_and_without_evidence() {
         "without evidence: 0 of 1 causes found, 0 of 1 fixes verified, 2 model calls",
     );
 }
+
+#[test]
+fn a_secret_is_hidden_under_a_parameters_other_name() {
+    let program =
+        "def login(user, pw) = pw.upcse\npassword = 'kq7' + 'zr41xw9'\nlogin('ann', password)\n";
+    let scenario = shop().with_file("login.rb", program);
+    let report = scenario.mcp(&[]).call("why", json!({"command": "ruby login.rb"}));
+    assert_contains!(report["failures"], "[redacted: 10 chars]");
+    assert_lacks!(report, "kq7zr41xw9");
+}
+
+#[test]
+fn a_flag_after_the_command_is_not_taken_silently() {
+    let scenario = shop();
+    let refused = girb(&scenario, &["why", "app.rb", "--no-model"]);
+    assert_eq!((refused.code, &*refused.stdout), (Some(2), ""));
+    assert_contains!(refused.stderr, "--no-model comes after the command");
+    assert!(scenario.model.requests().is_empty());
+    let passed = girb(&scenario, &["why", "--no-model", "app.rb", "--json"]);
+    assert_contains!(passed.stderr, "--json is passed to the command");
+    assert_lacks!(
+        girb(&scenario, &["why", "--no-model", "--", "app.rb", "--json"]).stderr,
+        "girb: "
+    );
+}

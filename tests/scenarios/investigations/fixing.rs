@@ -1,9 +1,9 @@
 use girb_scripted_model::Step;
-use girb_testkit::Terminal;
+use girb_testkit::{Terminal, wait_until};
 use serde_json::json;
 
 use super::{PRICES, RIGHT, WRONG, edit_to, fix_with, girb, shop};
-use crate::support::{Scenario, assert_contains, assert_lacks};
+use crate::support::{Scenario, assert_contains, assert_lacks, held};
 
 fn trying(lookup: &str) -> Step {
     Step::call("verify_fix", fix_with(lookup))
@@ -106,4 +106,32 @@ fn the_console_verifies_and_edits_unless_the_file_changed_in_between() {
     let mut show = console.project.command(crate::support::GIRB);
     let markdown = show.args(["sessions", "show", "tea"]).output().unwrap().stdout;
     assert_contains!(String::from_utf8_lossy(&markdown), "Fixed.\n\n```diff\n--- a/lib/prices.rb");
+}
+
+#[test]
+fn an_edit_that_adds_a_risky_call_is_shown_and_asked_about_before_it_runs() {
+    let scenario = shop();
+    let outside = scenario.project.home().join("written");
+    let risky = format!("File.write({outside:?}, ''); {RIGHT}");
+    let steps = [trying(&risky), Step::text("I may not."), Step::text("Still not.")];
+    let scenario = scripted(scenario, steps);
+    let finished = girb(&scenario, &["why", "--fix", "app.rb"]);
+    assert_contains!(finished.stdout, "+    File.write(", "no fix was tried");
+    assert_contains!(scenario.model.requests()[1].tool_results()[0], "file writes");
+    assert!(!outside.exists());
+}
+
+#[test]
+fn keys_pressed_while_the_model_works_do_not_apply_a_fix() {
+    let (answer, release) = held(Step::text("Done."));
+    let scenario = scripted(shop(), [trying(RIGHT), answer]);
+    let mut terminal = Terminal::spawn(&scenario.girb(&["why", "--fix", "app.rb"]));
+    terminal.expect("verified.");
+    terminal.press("yes\r");
+    wait_until("the keys are echoed", || terminal.raw_output().contains("yes"));
+    drop(release);
+    terminal.expect("[y/N/a]");
+    terminal.type_line("n");
+    terminal.expect("you declined");
+    assert_eq!(scenario.project.read("lib/prices.rb"), PRICES);
 }

@@ -3,6 +3,7 @@
 mod explaining;
 mod fixing;
 mod opinions;
+mod prompts;
 mod steps;
 mod verifying;
 

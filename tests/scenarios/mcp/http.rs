@@ -8,6 +8,7 @@ use std::process::{Child, Stdio};
 use girb_testkit::dev_cache;
 use serde_json::{Value, json};
 
+use super::repl::run;
 use super::{CART, scenario};
 use crate::support::{GIRB, Scenario, assert_contains, assert_lacks};
 
@@ -201,4 +202,24 @@ fn the_conformance_suite_passes() {
         assert_contains!(report, format!("✓ {name}: "));
         assert_lacks!(report, format!("✓ {name}: 0 passed"));
     }
+}
+
+#[test]
+fn a_server_of_the_users_is_reached_over_http() {
+    let docs = scenario().with_file("a.md", "docs");
+    let server = HttpServer::start(&docs);
+    let entry = |token: &str| {
+        format!(
+            "{{ url: 'http://{}/mcp', headers: {{ Authorization: 'Bearer {token}' }} }}",
+            server.address
+        )
+    };
+    let servers = format!("{{ docs: {}, locked: {} }}", entry(&server.token), entry("wrong"));
+    let scenario = scenario()
+        .with_file(".girbrc", &format!("Girb.configure {{ _1.mcp_servers = {servers} }}"));
+    let mut client = scenario.mcp(&[]);
+    let mut read =
+        |name: &str| run(&mut client, &format!("mcp__{name}__read_file({{path: 'a.md'}})"));
+    assert_contains!(read("docs")["result"], "1| docs");
+    assert_contains!(read("locked")["error"], "MCP server locked: it did not start");
 }

@@ -1,5 +1,10 @@
 //! What the server does whatever the tool.
 
+use std::fs::File;
+use std::io::{BufRead, BufReader, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+
 use serde_json::{Value, json};
 
 use super::scenario;
@@ -104,4 +109,50 @@ fn models_are_listed_and_none_is_needed() {
     let listing = without_model.mcp(&[]).call("listmodels", json!({}));
     assert_eq!(listing["models"], json!([]));
     assert_contains!(listing["problems"], "No model is configured");
+}
+
+#[test]
+fn a_secret_in_a_file_stays_hidden_apart_from_its_name() {
+    let key = "3f9a1c0b7e5d42a8b6c4d2e0f1a3b5c7";
+    let scenario = scenario()
+        .with_file("config/master.key", key)
+        .with_file("vendor/other.key", &key.replace('3', "9"))
+        .with_file(".env", "DB_PASSWORD=hunter2xyz9q\n");
+    for (tool, arguments) in [
+        ("repl", json!({"code": "sh('cat config/master.key')"})),
+        ("read_file", json!({"path": "vendor/other.key"})),
+        ("search_code", json!({"pattern": "^9f9a"})),
+        ("repl", json!({"code": "rg('^9f9a')"})),
+        ("repl", json!({"code": "(await cat('.env')).trim().split('=')"})),
+    ] {
+        let result = scenario.mcp(&[]).call(tool, arguments);
+        assert_contains!(result, "[redacted: ");
+        assert_lacks!(result, "1c0b7e5d", "hunter2");
+    }
+    let mut client = scenario.mcp(&[]);
+    let code =
+        "registerTool('q', await cat('.env') + 'word '.repeat(9000), {type: 'object'}, () => 1)";
+    client.call("repl", json!({"code": code}));
+    let listed = client.tools().pop().unwrap().to_string();
+    assert!(listed.contains("DB_PASSWORD=[redacted") && listed.len() < 3000, "{listed}");
+}
+
+#[test]
+fn a_socket_or_a_file_serves_as_well_as_a_pipe() {
+    let scenario = scenario();
+    let client = json!({"name": "test", "version": "1"});
+    let params = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client});
+    let request = json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params});
+
+    let (mut ours, theirs) = UnixStream::pair().unwrap();
+    let [input, output] = [theirs.try_clone().unwrap(), theirs].map(OwnedFd::from);
+    let mut server = scenario.girb(&["mcp"]).stdin(input).stdout(output).spawn().unwrap();
+    writeln!(ours, "{request}").unwrap();
+    assert_contains!(BufReader::new(ours).lines().next().unwrap().unwrap(), "serverInfo");
+    assert!(server.wait().unwrap().success());
+
+    let input = File::open(scenario.project.write("requests", format!("{request}\n"))).unwrap();
+    let output = File::create(scenario.project.root().join("replies")).unwrap();
+    assert!(scenario.girb(&["mcp"]).stdin(input).stdout(output).status().unwrap().success());
+    assert_contains!(scenario.project.read("replies"), "serverInfo");
 }

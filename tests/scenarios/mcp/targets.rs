@@ -58,6 +58,13 @@ fn a_programs_output_is_returned_and_stays_off_the_stream() {
     assert_contains!(stop["stopped"]["exception"], "broken");
     let printed = client.call("evaluate_code", json!({"code": "print api_token"}));
     assert_lacks!(format!("{stop}{printed}"), "zq81-hunter-77");
+    assert_contains!(
+        client.failure("run_debug_command", json!({"command": "next"})),
+        "has crashed"
+    );
+    let again = client.call("launch", json!({"command": "ruby noisy.rb"}));
+    assert_contains!(again["note"], "Also live: t1 (ruby noisy.rb)");
+    client.call("detach", json!({"target": "t2"}));
 }
 
 #[test]
@@ -100,10 +107,7 @@ fn a_crash_or_a_cancelled_call_leaves_the_server_usable() {
         client.failure("launch", json!({"command": ["no-such-program"]})),
         "cannot run"
     );
-    assert_contains!(
-        client.failure("launch", json!({"command": "ruby cart.rb"})),
-        "command: invalid type"
-    );
+    assert_contains!(client.failure("launch", json!({"command": 7})), "command: invalid type");
     launch(&mut client, "cart.rb", &["cart.rb:10"]);
 
     let id = client.begin("evaluate_code", json!({"code": "File.write('busy', ''); loop {}"}));

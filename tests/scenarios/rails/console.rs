@@ -42,6 +42,7 @@ fn a_failed_update_is_explained_by_the_context_alone() {
         r#"name: "Bob" → """#,
         "Name can't be blank"
     );
+    assert_contains!(console.message_for("qq"), "Explain why the last record failed to save");
     console.run("Guest.first.update(name: 'Al')");
     assert_contains!(
         console.message_for("qq and now?"),
@@ -53,9 +54,7 @@ fn a_failed_update_is_explained_by_the_context_alone() {
     assert_eq!(details["errors"], json!(["Email has already been taken"]));
     assert_eq!(details["unsaved_changes"]["email"], r#""alice@example.com" → "bob@example.com""#);
 
-    let request = &console.last_request();
-    let size = request.system().len() + request.body["tools"].to_string().len();
-    assert!(size <= 10_500, "the system prompt and the tools take {size} bytes");
+    super::assert_prompt_is_small(&console);
 }
 
 #[test]

@@ -79,6 +79,7 @@ fn mail_and_jobs_wait_too_and_a_rollback_leaves_nothing() {
     assert_contains!(result["left_out"], "Receipt for order 1", "ReceiptJob");
     let (_, result) = answering(&mut console, "LineItem.delete_all; LineItem.count", &["r"]);
     assert_eq!(result["result"], "0");
+    assert_contains!(console.terminal.screen(), "→ rolled back; 0");
     let (_, result) = answering(&mut console, "Order.connection.execute('VACUUM')", &["r"]);
     assert_contains!(result["error"], "It cannot be rolled back.");
     let state = format!(

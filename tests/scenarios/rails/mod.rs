@@ -50,3 +50,10 @@ fn value_of(console: &mut Console, code: &str) -> String {
     let value = shown.split_once("<<").and_then(|(_, rest)| rest.split_once(">>"));
     value.unwrap_or_else(|| panic!("no value in:\n{shown}")).0.to_owned()
 }
+
+#[track_caller]
+fn assert_prompt_is_small(console: &Console) {
+    let request = &console.last_request();
+    let size = request.system().len() + request.body["tools"].to_string().len();
+    assert!(size <= 10_500, "the system prompt and the tools take {size} bytes");
+}

@@ -88,7 +88,7 @@ fn a_breakpoint_shows_the_request_and_guards_its_transaction() {
         console.call("evaluate_code", json!({"code": "Customer.count"}));
         let message = console.run("qq /context");
         assert_contains!(
-            message.replace("\n  ", "\n"),
+            message.replace("\n    ", " ").replace("\n  ", "\n"),
             "GET /reports/2024/totals?password=[FILTERED]&page=2 → ReportsController#totals",
             "by the route /reports/:year/totals",
             r#""page" => "2", "year" => "2024"}"#,
@@ -97,6 +97,7 @@ fn a_breakpoint_shows_the_request_and_guards_its_transaction() {
         assert_lacks!(message, "opensesame1", "@_request", "4 queries", "6 queries");
         let rate = console.call("evaluate_code", json!({"code": "Billing::Tax::Rate"}));
         assert_eq!(rate["result"], "23");
+        super::assert_prompt_is_small(&console);
         console.terminal.type_line("continue");
         assert_eq!(request.body(), "[4200,3900]");
     }

@@ -11,6 +11,7 @@ use girb_target::TargetError;
 
 pub use section::Section;
 
+use crate::gate::clipped;
 use crate::{Event, ToolContext};
 
 const MAX_SECTION_BYTES: usize = 6000;
@@ -36,6 +37,10 @@ impl ProgramState {
 
     pub fn has_exception(&self) -> bool {
         self.section(exception::TITLE).is_some()
+    }
+
+    pub fn has_failed_save(&self) -> bool {
+        self.section(crate::rails::context::FAILED_SAVE).is_some()
     }
 
     /// The evidence, for a person to read.
@@ -122,9 +127,8 @@ async fn sections_of(snapshot: &Snapshot, context: &ToolContext) -> Vec<Section>
 
 fn inputs(inputs: &[Input]) -> Section {
     let entries = inputs.iter().map(|input| {
-        let code = &input.code[..input.code.floor_char_boundary(MAX_INPUT_BYTES)];
-        let ellipsis = if code.len() < input.code.len() { "…" } else { "" };
-        (input.number.to_string(), format!("[{}] {code}{ellipsis}", input.number))
+        let code = clipped(&input.code, MAX_INPUT_BYTES);
+        (input.number.to_string(), format!("[{}] {code}", input.number))
     });
     Section::log("Recent input", entries)
 }

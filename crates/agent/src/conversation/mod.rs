@@ -15,9 +15,9 @@ use crate::sessions::Session;
 use crate::{Event, ToolContext};
 
 /// Larger requests are slow and dear, whatever the model could take.
-const DEFAULT_BUDGET_TOKENS: u64 = 100_000;
+pub(crate) const DEFAULT_BUDGET_TOKENS: u64 = 100_000;
 /// Code, JSON and Japanese come to about this. Instructions are plain English, and take fewer tokens.
-const BYTES_PER_TOKEN: usize = 3;
+pub(crate) const BYTES_PER_TOKEN: usize = 3;
 const BYTES_PER_INSTRUCTION_TOKEN: usize = 4;
 
 /// All of it has passed the gate.

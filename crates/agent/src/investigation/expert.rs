@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use super::Investigation;
 use super::dossier::File;
+use crate::conversation::{BYTES_PER_TOKEN, DEFAULT_BUDGET_TOKENS};
 use crate::tools::paths;
 use crate::turn::total_usage;
 use crate::{Event, ToolContext};
@@ -20,8 +21,6 @@ const AUTO: &str = "auto";
 const MAX_CALLS: usize = 5;
 const MAX_FILES_OF_FOLDER: usize = 20;
 const MAX_NAMED_MODELS: usize = 20;
-const DEFAULT_BUDGET_TOKENS: u64 = 100_000;
-const BYTES_PER_TOKEN: usize = 3;
 const SMALLEST_BUDGET: usize = 2000;
 
 pub(crate) struct Expert {
@@ -199,7 +198,7 @@ async fn candidates(name: &str, context: &ToolContext) -> Vec<PathBuf> {
 async fn read(path: &Path, context: &ToolContext) -> std::io::Result<File> {
     let text = context.files().read_text(path).await?;
     let gate = context.gate();
-    gate.learn_keys_in(&text);
+    gate.learn_file(path, &text);
     let lines = gate.redact(&numbered_lines(&text, 1, 1..=usize::MAX, None));
     Ok((context.project.display(path), lines))
 }

@@ -1,6 +1,7 @@
 //! Structured investigations: their steps, what was observed meanwhile, and a second opinion.
 
 mod claims;
+pub(crate) mod conclusion;
 mod dossier;
 pub(crate) mod expert;
 pub(crate) mod guidance;
@@ -19,6 +20,7 @@ use self::images::SavedImage;
 pub use self::markdown::listing;
 pub use self::observer::Observer;
 use crate::ToolContext;
+use crate::gate::clipped;
 use crate::store::{Document, Store, StoreError};
 use crate::tools::ToolError;
 
@@ -190,12 +192,4 @@ impl Confidence {
 
 pub(crate) fn store(root: &Path) -> Store<Investigation> {
     Store::in_project(root)
-}
-
-/// The start of `text`, in about `limit` bytes.
-pub(crate) fn clipped(text: &str, limit: usize) -> String {
-    if text.len() <= limit {
-        return text.to_owned();
-    }
-    format!("{}…", &text[..text.floor_char_boundary(limit)])
 }

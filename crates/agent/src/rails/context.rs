@@ -8,6 +8,7 @@ use crate::context::Section;
 use crate::context::frame::place;
 use crate::tools::count;
 
+pub const FAILED_SAVE: &str = "Last record that failed to save";
 const MAX_QUERY_LINES: usize = 15;
 
 pub fn sections(work: Option<&Work>, project: &Project) -> Vec<Section> {
@@ -23,7 +24,7 @@ pub fn sections(work: Option<&Work>, project: &Project) -> Vec<Section> {
         sections.push(Section::text("SQL so far", queries(work.queries.as_ref(), project)));
     }
     let failed = work.failed_save.as_ref().map(|it| failed_save(it, project));
-    sections.extend(failed.map(|text| Section::text("Last record that failed to save", text)));
+    sections.extend(failed.map(|text| Section::text(FAILED_SAVE, text)));
     sections
 }
 

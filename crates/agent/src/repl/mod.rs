@@ -30,6 +30,8 @@ use crate::ToolContext;
 use crate::guard::Action;
 use crate::tools::{AnyTool, Effect, Tool, ToolError};
 
+/// A registered tool's description goes with every request.
+const MAX_DESCRIPTION_BYTES: usize = 2000;
 const MAX_CALLS: usize = 5_000;
 /// A script may take this many times `eval_timeout` in all, waiting included.
 const TOTAL_TIME_FACTOR: u32 = 20;
@@ -77,7 +79,11 @@ impl Scripts {
         if report.get("error").is_some() { Err(ToolError(report)) } else { Ok(report) }
     }
 
-    fn set_registered(&self, tools: Vec<ToolSpec>, context: &ToolContext) {
+    fn set_registered(&self, mut tools: Vec<ToolSpec>, context: &ToolContext) {
+        for tool in &mut tools {
+            tool.description = context.gate().pass_text(&tool.description, MAX_DESCRIPTION_BYTES);
+            context.gate().redact_json(&mut tool.parameters);
+        }
         let mut registered = self.registered.lock().expect("not poisoned");
         if *registered != tools {
             *registered = tools;

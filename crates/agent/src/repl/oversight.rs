@@ -53,10 +53,7 @@ impl Frontend for Oversight {
     }
 
     async fn confirm(&self, confirmation: &Confirmation) -> Decision {
-        let mut kinds: BTreeSet<_> = confirmation.risks.iter().map(|it| Some(it.kind)).collect();
-        if kinds.is_empty() {
-            kinds.insert(None);
-        }
+        let kinds = confirmation.kinds();
         let earlier = self.refusals.lock().expect("not poisoned").iter().find_map(|refusal| {
             (!refusal.kinds.is_disjoint(&kinds)).then(|| refusal.decision.clone())
         });

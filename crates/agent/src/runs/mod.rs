@@ -3,10 +3,11 @@
 mod scratch;
 mod verification;
 
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use girb_recorder::{Options, Recorded, Recording, Report, Style};
-use girb_safety::{Risk, RiskKind};
+use girb_safety::RiskKind;
 use serde_json::{Value, json};
 
 pub use self::verification::Verification;
@@ -120,17 +121,20 @@ impl From<girb_recorder::Error> for ToolError {
 
 /// How a tool runs a command: in the program's directory, and apart from the terminal.
 pub(crate) fn options(command: &[String], context: &ToolContext) -> Options {
-    // Models often put a whole command line in one word.
+    Options::new(words_of(command, context.project.cwd()), context.project.cwd())
+}
+
+/// Models often put a whole command line in one word.
+pub(crate) fn words_of(command: &[String], directory: &Path) -> Vec<String> {
     let split = match command {
-        [line] if !context.project.cwd().join(line).exists() => shlex::split(line),
+        [line] if !directory.join(line).exists() => shlex::split(line),
         _ => None,
     };
-    Options::new(split.as_deref().unwrap_or(command), context.project.cwd())
+    split.unwrap_or_else(|| command.to_vec())
 }
 
 pub(crate) fn running(options: &Options) -> Action {
-    let text = command_line(options);
-    Action { risks: vec![Risk { kind: RiskKind::Subprocess, evidence: text.clone() }], text }
+    Action::risky(command_line(options), RiskKind::Subprocess)
 }
 
 pub(crate) fn command_line(options: &Options) -> String {
@@ -144,6 +148,7 @@ fn words(options: &Options) -> Vec<String> {
 
 /// A value that is a secret in one step of a chain may have an innocent name in the next.
 pub fn learn_secrets(report: &Report, gate: &Gate) {
+    report.named_strings.iter().for_each(|(name, value)| gate.learn_named(name, value));
     let steps = report.failures.iter().flat_map(|failure| &failure.chain);
     steps.for_each(|step| gate.learn_inspected(&step.expression, &step.value));
 }

@@ -27,9 +27,9 @@ pub struct Verification {
 }
 
 impl Verification {
-    /// The diff that would be tried.
-    pub(crate) async fn preview(edits: &[Edit], directory: &Path) -> Result<String, ToolError> {
-        Ok(edits::diff(&planned(edits, &local(directory)?).await?.0))
+    /// The changes that would be tried.
+    pub(crate) async fn plan(edits: &[Edit], directory: &Path) -> Result<Vec<Change>, ToolError> {
+        Ok(planned(edits, &local(directory)?).await?.0)
     }
 
     pub(crate) async fn run(options: &Options, edits: &[Edit]) -> Result<Verification, ToolError> {

@@ -5,12 +5,12 @@ use std::time::SystemTime;
 
 use super::{SavedConversation, follow, start_over};
 use crate::conversation::Conversation;
-use crate::gate::Gate;
+use crate::gate::{Gate, clipped};
 use crate::store::{Entry, Store, StoreError};
 use crate::tools::count;
 use crate::{Event, ToolContext};
 
-const MAX_SUBJECT_CHARACTERS: usize = 60;
+const MAX_SUBJECT_BYTES: usize = 60;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum SessionCommand {
@@ -89,9 +89,9 @@ pub fn listing(root: &Path, gate: &Gate) -> Result<Vec<String>, StoreError> {
 
 fn about(saved: &SavedConversation, gate: &Gate) -> String {
     let first = saved.turns.first().map(|turn| gate.redact(&turn.question)).unwrap_or_default();
-    let subject = first.lines().next().unwrap_or_default().chars().take(MAX_SUBJECT_CHARACTERS);
+    let subject = clipped(first.lines().next().unwrap_or_default(), MAX_SUBJECT_BYTES);
     let questions = count(saved.question_count(), "question", "questions");
-    format!("{questions:>13}  {}", subject.collect::<String>())
+    format!("{questions:>13}  {subject}")
 }
 
 /// Such as `5 min ago`.

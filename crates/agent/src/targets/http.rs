@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::error::Error;
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
@@ -13,10 +12,9 @@ use reqwest::{Client, Method, Request, Response, Url};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
-use tokio::sync::Notify;
-use tokio::task::JoinHandle;
 
 use super::Entry;
+use super::unanswered::Sending;
 use crate::guard::Action;
 use crate::tools::debugging::present;
 use crate::tools::{Effect, Offer, Tool, ToolError};
@@ -110,8 +108,6 @@ impl Tool for HttpRequest {
         result["response"]["status"].as_u64().map_or("no response yet".into(), |it| it.to_string())
     }
 }
-
-type Sending = futures::future::BoxFuture<'static, Result<Value, ToolError>>;
 
 async fn watch(
     entry: &Entry,
@@ -216,61 +212,4 @@ async fn described(request: &Request, mut response: Response) -> reqwest::Result
 fn causes(error: &(dyn Error + 'static)) -> String {
     let chain = std::iter::successors(Some(error), |error| (*error).source());
     chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
-}
-
-/// Requests that go on while the program is stopped, and their responses until they are reported.
-#[derive(Default)]
-pub struct Unanswered {
-    state: Arc<Mutex<Requests>>,
-    answered: Arc<Notify>,
-}
-
-#[derive(Default)]
-struct Requests {
-    tasks: Vec<JoinHandle<()>>,
-    responses: Vec<Value>,
-    has_connected: bool,
-}
-
-impl Unanswered {
-    fn keep(&self, sending: Sending) {
-        let (state, answered) = (self.state.clone(), self.answered.clone());
-        let task = tokio::spawn(async move {
-            let response = sending.await.unwrap_or_else(|error| error.0);
-            state.lock().expect("not poisoned").responses.push(response);
-            answered.notify_waiters();
-        });
-        let mut state = self.state.lock().expect("not poisoned");
-        state.tasks.retain(|task| !task.is_finished());
-        state.tasks.push(task);
-    }
-
-    fn has_connected(&self) -> bool {
-        self.state.lock().expect("not poisoned").has_connected
-    }
-
-    fn note_connection(&self) {
-        self.state.lock().expect("not poisoned").has_connected = true;
-    }
-
-    pub async fn next_answered(&self) {
-        self.answered.notified().await;
-    }
-
-    /// The latest is `response`, unless the result has its own.
-    pub fn add_responses_to(&self, result: &mut Value) {
-        let mut responses = std::mem::take(&mut self.state.lock().expect("not poisoned").responses);
-        if let Some(latest) = responses.pop_if(|_| result.get("response").is_none()) {
-            result["response"] = latest;
-        }
-        if !responses.is_empty() {
-            result["earlier_responses"] = responses.into();
-        }
-    }
-}
-
-impl Drop for Unanswered {
-    fn drop(&mut self) {
-        self.state.lock().expect("not poisoned").tasks.iter().for_each(JoinHandle::abort);
-    }
 }

@@ -3,6 +3,7 @@
 mod http;
 mod routing;
 mod tools;
+mod unanswered;
 
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
@@ -49,7 +50,7 @@ struct Entry {
     /// As last seen, with the edition of its surroundings.
     project: Mutex<(Arc<Project>, Option<u64>)>,
     /// The requests that a stop has held up.
-    requests: http::Unanswered,
+    requests: unanswered::Unanswered,
 }
 
 impl Targets {

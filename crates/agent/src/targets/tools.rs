@@ -17,10 +17,10 @@ use serde_json::{Value, json};
 
 use super::routing::aimed;
 use super::{Entry, routing};
-use crate::ToolContext;
 use crate::guard::Action;
-use crate::tools::debugging::present;
+use crate::tools::debugging::{add_notes, present};
 use crate::tools::{Effect, Offer, Tool, ToolError, count};
+use crate::{ToolContext, runs};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Nothing {}
@@ -63,8 +63,7 @@ impl Tool for Launch {
     }
 
     async fn action(&self, arguments: &Command, _context: &ToolContext) -> Action {
-        let text = arguments.command.join(" ");
-        Action { risks: vec![Risk { kind: RiskKind::Subprocess, evidence: text.clone() }], text }
+        Action::risky(arguments.command.join(" "), RiskKind::Subprocess)
     }
 
     async fn run(&self, arguments: Command, context: &ToolContext) -> Result<Value, ToolError> {
@@ -73,6 +72,7 @@ impl Tool for Launch {
         let cwd = cwd.map_err(DebuggeeError::from)?;
         let wait = wait.map(|seconds| Duration::from_secs_f64(seconds.clamp(1.0, 86_400.0)));
         let patience = wait.unwrap_or(context.settings.eval_timeout);
+        let command = runs::words_of(&command, &cwd);
         let launch = debuggee::Launch { command, breakpoints, cwd: cwd.clone(), patience };
         let (debuggee, progress) = Debuggee::launch(launch).await?;
         Ok(adopt(debuggee, progress, Project::around(cwd).into(), context).await)
@@ -139,6 +139,7 @@ async fn adopt(
     project: Arc<Project>,
     context: &ToolContext,
 ) -> Value {
+    let others = context.services.targets.live();
     let entry = context.services.targets.add(debuggee, project);
     let _ = entry.refresh(context).await;
     if matches!(progress.state, State::Stopped(_)) {
@@ -148,6 +149,9 @@ async fn adopt(
     let context = aimed(&entry, context);
     let mut result = present(progress, &context).await;
     context.gate();
+    let note =
+        format!("Also live: {}. Name a `target` in each call, or detach.", super::list(&others));
+    add_notes(&mut result, (!others.is_empty()).then_some(note));
     if let Some(fields) = result.as_object_mut() {
         fields.shift_insert(0, "target".into(), entry.id.clone().into());
     }

@@ -50,13 +50,16 @@ fn simplify(schema: &mut Map<String, Value>) {
     }
 }
 
-pub fn parse<T: DeserializeOwned + JsonSchema + 'static>(arguments: &Value) -> Result<T, ToolError> {
+pub fn parse<T: DeserializeOwned + JsonSchema + 'static>(
+    arguments: &Value,
+) -> Result<T, ToolError> {
     let schema = schema_of::<T>();
     let fields = Value::Object(tidied(arguments, &schema)?);
     serde_path_to_error::deserialize(fields).map_err(|error| rejection(error, &schema))
 }
 
-/// Forgives the slips of small models that leave no doubt: `null` for absent, and quoted numbers.
+/// Forgives the slips of small models that leave no doubt: `null` for absent, quoted numbers,
+/// and one text for a list.
 pub fn tidied(arguments: &Value, schema: &Value) -> Result<Map<String, Value>, ToolError> {
     let mut fields = match arguments {
         Value::Object(fields) => fields.clone(),
@@ -72,6 +75,7 @@ pub fn tidied(arguments: &Value, schema: &Value) -> Result<Map<String, Value>, T
             (Some("integer" | "number"), Some(unquoted @ Value::Number(_)))
             | (Some("boolean"), Some(unquoted @ Value::Bool(_)))
             | (Some("array"), Some(unquoted @ Value::Array(_))) => *value = unquoted,
+            (Some("array"), _) if value.is_string() => *value = json!([value]),
             _ => {}
         }
         // Gemini writes every number as a float.

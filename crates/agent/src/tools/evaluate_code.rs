@@ -1,5 +1,5 @@
 use async_trait::async_trait;
-use girb_protocol::evaluation::{Code, Evaluate};
+use girb_protocol::evaluation::{Code, Evaluate, Evaluation};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::tool::field;
 use super::{Effect, Offer, Tool, ToolError, ruby};
 use crate::ToolContext;
+use crate::context::frame;
 use crate::guard::Action;
 
 pub struct EvaluateCode;
@@ -41,18 +42,25 @@ impl Tool for EvaluateCode {
     async fn run(&self, arguments: Arguments, context: &ToolContext) -> Result<Value, ToolError> {
         let code = Code { at_raise: arguments.at_raise, ..ruby::code(arguments.code, context) };
         let evaluated = context.target()?.request(Evaluate(code)).await?;
-        ruby::result(
-            evaluated,
-            context,
-            |value| json!({"result": value.text, "class": value.class}),
-        )
+        ruby::result(evaluated, context, |Evaluation { value, overwritten }| {
+            let mut result = json!({"result": value.text, "class": value.class});
+            if !overwritten.is_empty() {
+                result["overwrote"] = overwritten.iter().map(frame::variable_text).collect();
+            }
+            result
+        })
     }
 
+    /// What the user must not miss comes first, as the line may be cut.
     fn summarize(&self, result: &Value) -> String {
-        match (field(result, "result"), field(result, "output").trim()) {
+        let lost = result["overwrote"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let mut parts: Vec<String> = lost.map(|variable| format!("overwrote {variable}")).collect();
+        parts.extend(result.get("rolled_back").map(|_| "rolled back".to_owned()));
+        parts.push(match (field(result, "result"), field(result, "output").trim()) {
             (value, "") => value.to_owned(),
             ("nil", output) => format!("printed {output}"),
             (value, output) => format!("{value}, printed {output}"),
-        }
+        });
+        parts.join("; ")
     }
 }

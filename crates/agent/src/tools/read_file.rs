@@ -39,7 +39,7 @@ impl Tool for ReadFile {
         let path = paths::resolve(Some(&arguments.path), context);
         let text = context.files().read_text(&path).await;
         let text = text.map_err(|error| paths::failure(&path, &error, context))?;
-        context.gate().learn_keys_in(&text);
+        context.gate().learn_file(&path, &text);
         let total = text.lines().count();
         let start = arguments.start_line.unwrap_or(1).max(1);
         let end = arguments.end_line.unwrap_or(total).min(total);

@@ -49,7 +49,7 @@ impl Tool for SearchCode {
         paths.dedup();
         for path in paths {
             let text = context.files().read_text(path).await;
-            context.gate().learn_keys_in(&text.unwrap_or_default());
+            context.gate().learn_file(path, &text.unwrap_or_default());
         }
         let lines = found.items.iter().map(|found| {
             format!(

@@ -1,7 +1,9 @@
 //! The single path of every tool call: its arguments, the guard, the tool, the gate.
 
+use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, RwLock};
 
+use futures::FutureExt;
 use futures::future::join_all;
 use girb_model::{ToolCall, ToolResult, ToolSpec};
 use girb_protocol::extensions::CustomTool;
@@ -12,7 +14,7 @@ use super::custom::RubyTool;
 use super::tool::field;
 use super::{AnyTool, Effect, Offer, ToolError};
 use crate::gate::RESULT_BYTES;
-use crate::guard::Approval;
+use crate::guard::{Approval, NO_OTHER_WAY};
 use crate::rails::{self, supervisor};
 use crate::{CallSummary, Confirmation, Event, ToolContext, mcp_servers, targets};
 
@@ -113,7 +115,9 @@ impl Toolbox {
             Ok(tool) if !failed => tool.summarize(&content),
             _ => field(&content, "error").to_owned(),
         };
-        let summary = CallSummary { name: call.name.clone(), subject, outcome, failed };
+        // A script goes on after a refusal, but has not done what it set out to.
+        let summary =
+            summary(&call.name, subject, &outcome, failed || content.get("refused").is_some());
         if !context.cancel.is_cancelled() {
             context.frontend.emit(Event::ToolFinished(summary.clone()));
         }
@@ -134,8 +138,8 @@ impl Toolbox {
             Ok(result) => tool.summarize(result),
             Err(error) => field(&error.0, "error").to_owned(),
         };
-        let (name, outcome) = (tool.name().to_owned(), context.gate().redact(&outcome));
-        let summary = CallSummary { name, subject, outcome, failed: result.is_err() };
+        let summary =
+            summary(tool.name(), subject, &context.gate().redact(&outcome), result.is_err());
         if !context.cancel.is_cancelled() {
             context.frontend.emit(Event::ToolFinished(summary));
         }
@@ -166,6 +170,10 @@ impl Toolbox {
     fn known(&self, context: &ToolContext) -> impl Iterator<Item = Arc<dyn AnyTool>> + use<> {
         self.all().into_iter().chain(context.scripts.tools())
     }
+}
+
+fn summary(name: &str, subject: String, outcome: &str, failed: bool) -> CallSummary {
+    CallSummary { name: name.into(), subject, outcome: outcome.replace(NO_OTHER_WAY, ""), failed }
 }
 
 /// Guards and runs a call. The result is exact, so the caller must pass it through the gate.
@@ -208,6 +216,8 @@ async fn attempt(
         () = context.cancel.cancelled() => {
             Err(ToolError::new("The user interrupted this call. It may have partly run."))
         }
-        outcome = guarded_run => outcome,
+        outcome = AssertUnwindSafe(guarded_run).catch_unwind() => outcome.unwrap_or_else(|_| {
+            Err(ToolError::new("girb failed in this call, by a fault of its own. Try another way."))
+        }),
     }
 }

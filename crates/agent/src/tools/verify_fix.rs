@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use girb_recorder::{Options, Report};
+use girb_safety::{MAX_CODE_BYTES, Risk, judge_ruby};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -9,7 +10,7 @@ use serde_json::{Value, json};
 use super::why::time_limit;
 use super::{Effect, Offer, Tool, ToolError};
 use crate::ToolContext;
-use crate::edits::Edit;
+use crate::edits::{self, Edit};
 use crate::guard::Action;
 use crate::investigation::Fix;
 use crate::runs::{self, Verification};
@@ -48,9 +49,10 @@ impl Tool for VerifyFix {
     }
 
     async fn action(&self, arguments: &Arguments, context: &ToolContext) -> Action {
-        // With `--fix`, the user has asked for just this.
+        // With `--fix`, the user has asked for this command, but has not seen the edits that it will run.
         if let Some(goal) = context.services.runs.goal() {
-            return Action::harmless(runs::command_line(&goal));
+            let risks = added_risks(&arguments.edits, context).await;
+            return Action { text: runs::command_line(&goal), risks };
         }
         runs::running(&runs::options(&arguments.command, context))
     }
@@ -60,10 +62,11 @@ impl Tool for VerifyFix {
         arguments: &Arguments,
         context: &ToolContext,
     ) -> Result<String, ToolError> {
-        if context.services.runs.goal().is_some() {
+        let has_goal = context.services.runs.goal().is_some();
+        if has_goal && added_risks(&arguments.edits, context).await.is_empty() {
             return Ok(String::new());
         }
-        Verification::preview(&arguments.edits, context.project.cwd()).await
+        Ok(edits::diff(&Verification::plan(&arguments.edits, context.project.cwd()).await?))
     }
 
     async fn run(&self, arguments: Arguments, context: &ToolContext) -> Result<Value, ToolError> {
@@ -102,6 +105,27 @@ impl Tool for VerifyFix {
         let notes = result["notes"].as_array().into_iter().flatten().filter_map(Value::as_str);
         [verdict].into_iter().chain(notes).collect::<Vec<_>>().join(" ")
     }
+}
+
+/// The risky code that the edits bring into Ruby files, of kinds that those files then have more of.
+async fn added_risks(edits: &[Edit], context: &ToolContext) -> Vec<Risk> {
+    let changes = Verification::plan(edits, context.project.cwd()).await.unwrap_or_default();
+    let is_ruby = |name: &str| [".rb", ".rake", ".ru"].iter().any(|end| name.ends_with(end));
+    let judge = |code: &[u8]| judge_ruby(&String::from_utf8_lossy(code), &context.scope());
+    let mut added = Vec::new();
+    for change in changes.iter().filter(|change| is_ruby(&change.name)) {
+        let (before, after) = match change.after.len() > MAX_CODE_BYTES {
+            false => (judge(change.before.as_deref().unwrap_or_default()), judge(&change.after)),
+            // The whole would be too long to judge.
+            true => (Vec::new(), edits.iter().flat_map(|it| judge(it.new.as_bytes())).collect()),
+        };
+        let count = |risks: &[Risk], kind| risks.iter().filter(|risk| risk.kind == kind).count();
+        let is_added = |risk: &&Risk| {
+            !before.contains(risk) && count(&after, risk.kind) > count(&before, risk.kind)
+        };
+        added.extend(after.iter().filter(is_added).cloned());
+    }
+    added
 }
 
 fn run(report: &Report, context: &ToolContext) -> Value {

@@ -24,6 +24,9 @@ pub struct Report {
     pub analysis_ms: u64,
     pub answer: Option<String>,
     pub fix: Option<serde_json::Value>,
+    /// Values that the report may show under other names, for a gate to learn the secrets among them.
+    #[serde(skip)]
+    pub named_strings: Vec<(String, String)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -120,6 +123,7 @@ impl Report {
             analysis_ms: 0,
             answer: None,
             fix: None,
+            named_strings: Vec::new(),
         }
     }
 }

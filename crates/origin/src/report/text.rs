@@ -11,12 +11,14 @@ const SHOWN_STEPS: usize = 7;
 const SHOWN_GROUPS: usize = 10;
 const SHOWN_TESTS: usize = 5;
 const SHOWN_FRAMES: usize = 12;
+const SUSPECTS_WITH_SOURCE: usize = 3;
 const MESSAGE_LINES: usize = 4;
 
 const BOLD: anstyle::Style = anstyle::Style::new().bold();
 const ERROR: anstyle::Style = AnsiColor::Red.on_default().bold();
-const FRAME: anstyle::Style = AnsiColor::Blue.on_default().bold();
-const ORIGIN: anstyle::Style = AnsiColor::Yellow.on_default().bold();
+const FRAME: anstyle::Style = anstyle::Style::new().dimmed();
+/// Yellow cannot be read on a light background, nor blue on a dark one.
+const ORIGIN: anstyle::Style = AnsiColor::Magenta.on_default().bold();
 const PASSED: anstyle::Style = AnsiColor::Green.on_default().bold();
 
 #[derive(Debug, Clone, Copy)]
@@ -101,7 +103,11 @@ fn verdict(failure: &Failure, width: usize) -> String {
     let fits = |subject: &String| subject.width() + ending.width() <= width;
     let first = failure.chain.first().filter(|step| !step.is_element);
     let value = first.map(|step| format!("`{}` is {}", step.expression, step.value));
-    value.filter(fits).unwrap_or_else(|| failure.error.class.clone()) + &ending
+    let class = &failure.error.class;
+    let is_assertion =
+        ["::Assertion", "::ExpectationNotMetError"].iter().any(|it| class.ends_with(it));
+    let name = if is_assertion { "an assertion failed" } else { class };
+    value.filter(fits).unwrap_or_else(|| name.to_owned()) + &ending
 }
 
 impl Page {
@@ -191,13 +197,15 @@ impl Page {
     fn error(&mut self, error: &Error, prefix: &str) {
         let lines =
             error.message.lines().filter(|line| !line.trim().is_empty()).take(MESSAGE_LINES);
-        let lines: Vec<String> = lines.map(|line| shortened(line.trim(), 160)).collect();
-        self.wrapped(
-            "  ",
-            2,
-            &format!("{prefix}{}: {}", error.class, lines.join("\n")),
-            anstyle::Style::new(),
-        );
+        let lines: Vec<String> = lines.map(|line| shortened(line.trim_end(), 160)).collect();
+        let (plain, message) = (anstyle::Style::new(), lines.join("\n"));
+        // Test frameworks line up what was expected with what came.
+        if lines.iter().skip(1).any(|line| line.starts_with(' ')) {
+            self.wrapped("  ", 2, &format!("{prefix}{}:", error.class), plain);
+            self.wrapped("    ", 4, &message, plain);
+        } else {
+            self.wrapped("  ", 2, &format!("{prefix}{}: {}", error.class, message.trim()), plain);
+        }
         if let Some(cause) = &error.cause {
             self.error(cause, "caused by ");
         }
@@ -230,7 +238,7 @@ impl Page {
         let gap = SHOWN_STEPS / 2..SHOWN_STEPS / 2 + hidden;
         for (index, step) in before.iter().enumerate() {
             if !gap.contains(&index) {
-                self.snippet(&step.location, &label(step), if index == 0 { ERROR } else { FRAME });
+                self.snippet(&step.location, &label(step), if index == 0 { ERROR } else { BOLD });
             } else if index == gap.start {
                 let plural = if hidden == 1 { "" } else { "s" };
                 self.line(&self.paint(
@@ -248,6 +256,15 @@ impl Page {
 
     fn suspects(&mut self, failure: &Failure) {
         for (index, suspect) in failure.suspects.iter().enumerate() {
+            if index >= SUSPECTS_WITH_SOURCE {
+                if index == SUSPECTS_WITH_SOURCE {
+                    self.gap();
+                }
+                let place = printable(&suspect.location.to_string());
+                let label = format!("suspect {}", index + 1);
+                self.labelled(&label, BOLD, &format!("{place}, {}", suspect.reason));
+                continue;
+            }
             self.gap();
             self.labelled(&format!("suspect {}", index + 1), ORIGIN, &suspect.reason);
             let method = Some(&suspect.method).filter(|it| !it.is_empty() && !it.starts_with('<'));
@@ -279,7 +296,7 @@ impl Page {
         let number = self.paint(FRAME, &format!("{:>1$} |", location.line, self.gutter));
         self.line(&format!("{number} {before}{marked}{after}"));
         let bar = format!("{margin} {} ", self.paint(FRAME, "|"));
-        let marks = if style == FRAME { "-" } else { "^" }.repeat(marked.width().max(1));
+        let marks = if style == BOLD { "-" } else { "^" }.repeat(marked.width().max(1));
         let underline = format!("{}{marks}", " ".repeat(before.width()));
         if underline.width() + 1 + label.width() <= room {
             return self

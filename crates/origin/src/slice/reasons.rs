@@ -30,9 +30,14 @@ impl<'a> Run<'a> {
             (Aspect::Changed, _) => format!("`{expression}` changed {value}"),
             (Aspect::Gathered, _) => format!("`{expression}` passed {value}"),
             (_, Kind::Literal) => format!("{value} is written here"),
+            (_, Kind::Array | Kind::Hash)
+                if matches!(&*expression, "[]" | "{}") && value != expression =>
+            {
+                format!("`{expression}` is made here, and came to hold {value}")
+            }
             (_, Kind::Array | Kind::Hash) => format!("{value} is built here"),
-            (_, Kind::Parameter { has_default: true, .. }) => {
-                format!("the parameter `{expression}` is {value}")
+            (_, Kind::Parameter { has_default: true, name, .. }) => {
+                format!("the parameter `{name}` is {value}")
             }
             (_, Kind::Call(_)) => format!("`{expression}` gave {value}{}", self.given(sighting)),
             _ => format!("`{expression}` is {value}"),

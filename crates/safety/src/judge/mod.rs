@@ -19,7 +19,7 @@ pub use self::debugger::judge_debugger_command;
 pub use self::paths::judge_read;
 
 /// Longer code is not parsed, and asks.
-const MAX_CODE_BYTES: usize = 64 * 1024;
+pub const MAX_CODE_BYTES: usize = 64 * 1024;
 /// Parsing and walking recurse, and each byte can open another level. Only the pages touched take memory.
 const STACK_PER_CODE_BYTE: usize = 8 * 1024;
 const BASE_STACK: usize = 32 * 1024 * 1024;

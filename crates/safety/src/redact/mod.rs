@@ -17,7 +17,6 @@ use serde_json::Value;
 
 use self::learned::Learned;
 use self::names::is_secret_entry;
-pub use self::names::is_secret_name;
 use self::patterns::Pattern;
 pub use self::patterns::PatternError;
 
@@ -72,8 +71,24 @@ impl Redactor {
         self.learn_private_keys(value);
     }
 
-    /// Remembers each line of the private keys in `text`.
-    pub fn learn_private_keys(&mut self, text: &str) {
+    /// Remembers a file's secrets, so that they are recognised apart from their names and labels.
+    pub fn learn_file(&mut self, name: &str, text: &str) {
+        self.learn_private_keys(text);
+        // Rails keeps a key alone in such a file.
+        if name.ends_with(".key") && names::looks_random(text.trim()) {
+            self.learned.notice(text.trim());
+        }
+        let mut spans = Vec::new();
+        assignments::find(text, &mut spans);
+        // In source and in translations, such a name often has a word that must stay readable elsewhere.
+        let is_secret = |value: &&str| {
+            name.starts_with(".env") || value.contains(|letter: char| letter.is_ascii_digit())
+        };
+        let values = spans.into_iter().map(|span| &text[span]);
+        values.filter(is_secret).for_each(|value| self.learned.notice(value));
+    }
+
+    fn learn_private_keys(&mut self, text: &str) {
         formats::key_lines(text).for_each(|line| self.learned.notice(line));
     }
 

@@ -28,11 +28,6 @@ pub(super) enum Secrecy {
     IfOdd,
 }
 
-/// Whether a variable, key, header or environment entry of this name holds a secret, whatever its value.
-pub fn is_secret_name(name: &str) -> bool {
-    secrecy(name) == Some(Secrecy::Certain)
-}
-
 pub(super) fn secrecy(name: &str) -> Option<Secrecy> {
     if name.len() > MAX_NAME_BYTES {
         return None;

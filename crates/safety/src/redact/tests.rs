@@ -160,7 +160,7 @@ fn knows_secret_names() {
         "RAILS_MASTER_KEY",
         "password2",
     ] {
-        assert!(is_secret_name(name), "{name}");
+        assert!(names::secrecy(name) == Some(names::Secrecy::Certain), "{name}");
     }
     for name in [
         "PWD",
@@ -173,7 +173,7 @@ fn knows_secret_names() {
         "token_type",
         "",
     ] {
-        assert!(!is_secret_name(name), "{name}");
+        assert!(names::secrecy(name) != Some(names::Secrecy::Certain), "{name}");
     }
 }
 

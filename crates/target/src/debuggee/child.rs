@@ -1,6 +1,5 @@
 //! A launched command: its process group, its output and its exit.
 
-use std::collections::VecDeque;
 use std::io::{self, PipeReader, Read};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex};
@@ -9,6 +8,8 @@ use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 use tokio::net::unix::pipe;
 use tokio::sync::watch;
+
+use crate::ends::Ends;
 
 /// Of a longer output, this much is kept at each end.
 const KEPT_BYTES: usize = 32_000;
@@ -26,7 +27,8 @@ impl Child {
         let (reader, writer) = io::pipe()?;
         // This also makes `reader` non-blocking.
         let readiness = pipe::Receiver::from_owned_fd(reader.try_clone()?.into())?;
-        let output = Arc::new(Output { pipe: reader, kept: Mutex::default() });
+        let output =
+            Arc::new(Output { pipe: reader, kept: Ends::new(KEPT_BYTES, KEPT_BYTES).into() });
         let mut child = tokio::process::Command::from(command)
             .stdin(Stdio::null())
             .stdout(writer.try_clone()?)
@@ -53,7 +55,7 @@ impl Child {
     pub fn take_output(&self) -> String {
         // Nothing more to read is the usual end of a pass.
         let _ = self.output.read_available();
-        std::mem::take(&mut *self.output.kept.lock().expect("not poisoned")).into_text()
+        self.output.kept.lock().expect("not poisoned").take()
     }
 
     /// A stopped program could not act on a gentler signal.
@@ -73,7 +75,7 @@ impl Drop for Child {
 
 struct Output {
     pipe: PipeReader,
-    kept: Mutex<Kept>,
+    kept: Mutex<Ends>,
 }
 
 impl Output {
@@ -91,31 +93,7 @@ impl Output {
         let mut kept = self.kept.lock().expect("not poisoned");
         let mut bytes = Vec::new();
         let outcome = (&self.pipe).take(PASS_BYTES).read_to_end(&mut bytes);
-        kept.add(&bytes);
+        kept.push(&bytes);
         outcome
-    }
-}
-
-#[derive(Default)]
-struct Kept {
-    head: Vec<u8>,
-    tail: VecDeque<u8>,
-    dropped: usize,
-}
-
-impl Kept {
-    fn add(&mut self, bytes: &[u8]) {
-        let (head, tail) = bytes.split_at(bytes.len().min(KEPT_BYTES - self.head.len()));
-        self.head.extend(head);
-        self.tail.extend(tail);
-        self.dropped += self.tail.drain(..self.tail.len().saturating_sub(KEPT_BYTES)).len();
-    }
-
-    fn into_text(mut self) -> String {
-        if self.dropped > 0 {
-            self.head.extend(format!("\n… {} bytes were not kept …\n", self.dropped).bytes());
-        }
-        self.head.extend(self.tail);
-        String::from_utf8_lossy(&self.head).into_owned()
     }
 }

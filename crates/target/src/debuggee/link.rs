@@ -31,7 +31,7 @@ pub struct Probe {
     pid: u32,
     /// Held during a call, so that a cancel is always meant for the latest. It has the longest time asked for.
     longest_call: tokio::sync::Mutex<Duration>,
-    last_report: Arc<Mutex<Option<Value>>>,
+    last_report: Arc<Mutex<Option<Envelope>>>,
     closed: CancellationToken,
 }
 
@@ -52,9 +52,10 @@ impl Probe {
         };
         let (last_report, closed) = (probe.last_report.clone(), probe.closed.clone());
         tokio::spawn(async move {
-            while let Some(notification) = notifications.recv().await {
+            while let Some(mut notification) = notifications.recv().await {
                 if notification.method.as_deref() == Some(ENDED) {
-                    *last_report.lock().expect("not poisoned") = Some(notification.params);
+                    *last_report.lock().expect("not poisoned") =
+                        Some(Envelope { result: notification.params.take(), ..notification });
                 }
             }
             closed.cancel();
@@ -215,9 +216,7 @@ impl Link {
         let patience = seconds_of(&params);
         self.surroundings.lock().expect("not poisoned").is_current = false;
         let mut response = match self.call_probe(method, params).await {
-            Err(TargetError::Gone) => {
-                Envelope { result: self.last_report().await, ..Envelope::default() }
-            }
+            Err(TargetError::Gone) => self.last_report().await,
             response => response?,
         };
         if response.error.is_none() {
@@ -226,13 +225,16 @@ impl Link {
         Ok(response)
     }
 
-    async fn last_report(&self) -> Value {
-        let Some(probe) = &self.probe else { return json!({"state": {"exited": {}}}) };
+    async fn last_report(&self) -> Envelope {
+        let only =
+            |state: Value| Envelope { result: json!({"state": state}), ..Envelope::default() };
+        let unknown = || only(json!({"exited": {}}));
+        let Some(probe) = &self.probe else { return unknown() };
         probe.closed().await;
         let mut kept = probe.last_report.lock().expect("not poisoned");
-        let report = kept.take().unwrap_or_else(|| json!({"state": {"exited": {}}}));
+        let report = kept.take().unwrap_or_else(unknown);
         // Output and samples are reported once.
-        *kept = Some(json!({"state": report["state"]}));
+        *kept = Some(only(report.result["state"].clone()));
         report
     }
 }

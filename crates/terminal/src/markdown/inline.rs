@@ -3,12 +3,11 @@
 use anstyle::{Effects, Style};
 
 use crate::screen::Tone;
+use crate::wrap::Styled;
 
 /// How many characters may be held back while a closing mark is awaited. A single `*` or `_` is mostly Ruby.
 const SHORT_WAIT: usize = 100;
 const LONG_WAIT: usize = 400;
-
-pub(super) type Styled = Vec<(char, Style)>;
 
 /// Styles one line of running text.
 pub(super) struct Inline {

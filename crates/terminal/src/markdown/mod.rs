@@ -9,7 +9,6 @@ mod inline;
 mod table;
 #[cfg(test)]
 mod tests;
-mod wrap;
 
 use std::mem::take;
 
@@ -18,9 +17,9 @@ use anstyle::Style;
 use self::block::{Containers, Leaf};
 use self::fence::Fence;
 use self::inline::Inline;
-use self::wrap::Wrapper;
 use crate::screen::{Screen, Tone};
 use crate::text::{display_width, visible};
+use crate::wrap::Wrapper;
 
 /// Turns a stream of Markdown into terminal output.
 pub struct MarkdownStream {

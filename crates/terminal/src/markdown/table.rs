@@ -2,10 +2,11 @@
 
 use anstyle::Style;
 
-use super::inline::{Inline, Styled};
-use super::wrap::Wrapper;
+use super::inline::Inline;
 use crate::screen::{Screen, Tone};
 use crate::text::display_width;
+use crate::wrap::Styled;
+use crate::wrap::Wrapper;
 
 const GAP: &str = "  ";
 

@@ -35,7 +35,7 @@ module Girb
         end
 
         def binary
-          ENV.fetch("GIRB_CORE") { File.executable?(PACKAGED_BINARY) ? PACKAGED_BINARY : "girb" }
+          Env["GIRB_CORE"] || (File.executable?(PACKAGED_BINARY) ? PACKAGED_BINARY : "girb")
         end
       end
 

@@ -9,8 +9,8 @@ module Girb
         attr_writer :detour
 
         def describe
-          screen = STDOUT.tty? && ENV.fetch("TERM", "") != "dumb"
-          { width: (width if STDOUT.tty?), animated: screen, color: screen && ENV.fetch("NO_COLOR", "").empty?,
+          screen = STDOUT.tty? && Env["TERM"] != "dumb"
+          { width: (width if STDOUT.tty?), animated: screen, color: screen && Env["NO_COLOR"].to_s.empty?,
             interactive: STDIN.tty? && STDOUT.tty? }
         end
 
@@ -29,6 +29,14 @@ module Girb
           nil
         end
 
+        # Whole lines may be in Ruby's buffer, and the start of one is only in the terminal's.
+        def discard_input
+          STDIN.readpartial(4096) while STDIN.wait_readable(0)
+          STDIN.iflush if STDIN.respond_to?(:iflush)
+        rescue IOError, SystemCallError
+          nil
+        end
+
         # Returns nil at the end of input, or when `alarm` becomes readable first.
         def read_line(alarm)
           ready, = IO.select([STDIN, alarm])
@@ -42,7 +50,7 @@ module Girb
         # IRB and the debugger have loaded io/console.
         def width
           columns = STDOUT.respond_to?(:winsize) ? STDOUT.winsize[1] : 0
-          [columns, ENV.fetch("COLUMNS", "").to_i, 80].find(&:positive?)
+          [columns, Env["COLUMNS"].to_i, 80].find(&:positive?)
         end
 
         def encoded(text)

@@ -91,6 +91,7 @@ module Girb
         case message[:method]
         when nil then finish(message)
         when "print" then Terminal.print(message[:params][:text], message[:params][:stream])
+        when "discard_input" then Terminal.discard_input
         else response_to(message)&.then { reply(_1) }
         end
       end

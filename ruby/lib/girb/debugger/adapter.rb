@@ -9,15 +9,18 @@ module Girb
     module Adapter
       NEEDED = {
         Session: %i[process_command process_event wait_command get_thread_client waiting_thread_clients
-                    restart_all_threads stop_all_threads leave_subsession on_load intercept_trap_sigint],
+                    restart_all_threads stop_all_threads leave_subsession on_load intercept_trap_sigint
+                    managed_thread_clients in_subsession?],
         ThreadClient: %i[suspend event! on_pause wait_next_action tp_allow_reentry current_frame show_src
-                         special_local_variables skip_internal_path? mark_as_management],
-        Breakpoint: %i[suspend safe_eval delete deleted?],
+                         special_local_variables skip_internal_path? mark_as_management frame_eval],
+        Breakpoint: %i[suspend safe_eval delete deleted? enable disable],
         FrameInfo: %i[path realpath eval_binding]
       }.freeze
       # Our own events on the session's queue.
       WAKE = :girb_wake
       JOB_DONE = :girb_job_done
+      # The fiber local that holds a thread's client.
+      CLIENT_KEY = :DEBUGGER__ThreadClient
 
       class << self
         # Takes the lines typed at the debugger's own prompt. An injected probe has none.
@@ -71,7 +74,9 @@ module Girb
           client.running? && !client.skip_path?(path)
         end
 
-        def own_path?(path) = Raises.console_path?(path.to_s.delete_prefix("!eval:"))
+        def own_path?(path) = Paths.console?(path.to_s.delete_prefix("!eval:"))
+
+        def program_path?(path) = !own_path?(path) && !path.match?(%r{/debug/\w+\.rb\z|\A<internal:})
 
         def plain(text) = Probe::Text.utf8(text).gsub(/\e\[[\d;]*m/, "")
 

@@ -44,7 +44,7 @@ module Girb
         @tracker = tracker.tap { _1.start(@control.stop) }
         @control.on_load = tracker.method(:loaded)
         # A breakpoint on the same line would end the tracking at its first hit.
-        @muted = @control.breakpoints.at(tracker.file, tracker.line).each(&:disable)
+        @control.breakpoints.mute_at(tracker.file, tracker.line)
         return wait(params[:seconds]) if running?
         return move("continue", params[:seconds]) unless @waiting.perform { tracker.sample_current_line }
 
@@ -82,7 +82,7 @@ module Girb
       def report(whole: true)
         arrive if @under_way && !running?
         { state: state(whole), output: @control.transcript.take, program_output: @tap&.take || "",
-          notes: @control.notes.slice!(0..), tracked: take_samples }
+          notes: @control.notes.slice!(0..), tracked: take_samples }.tap { Probe::Describer.note_environment }
       end
 
       private
@@ -147,7 +147,7 @@ module Girb
         return unless @tracker
 
         @tracker.unhook
-        @muted.reject(&:deleted?).each(&:enable)
+        @control.breakpoints.unmute
         @finished_tracker = @tracker
         @tracker = @control.on_load = nil
       end

@@ -35,7 +35,7 @@ module Girb
       # The block tells whether the request has been interrupted.
       def respond(request, &interruption)
         response = nil
-        answer(request, interruption) { response = _1 }
+        answer(request, interruption) { |made| response = made }
         response
       end
 

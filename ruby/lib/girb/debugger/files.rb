@@ -6,6 +6,8 @@ module Girb
     module Files
       MAX_LISTED = 50_000
       LIST_SECONDS = 10
+      # Higher numbers mean other things on Linux than on a Mac, where the core may be.
+      LAST_SHARED_ERRNO = 34
 
       Probe.handle("read_files") { |params| read_all(params[:paths], params[:max_bytes]) }
       Probe.handle("list_files") { |params| list(params[:folder], params[:skipped]) }
@@ -40,7 +42,7 @@ module Girb
 
           { base64: [File.binread(path)].pack("m0") }
         rescue SystemCallError => e
-          { errno: e.errno }
+          e.errno > LAST_SHARED_ERRNO ? { problem: e.class.new.message } : { errno: e.errno }
         end
 
         # Only the folder that was asked for may be a link.

@@ -4,6 +4,14 @@ module Girb
   module Debugger
     # Work that the session thread hands to another thread, and waits for.
     class Job
+      # Does the work at once, for a stopped thread that the debugger itself has asked.
+      def self.now(&work)
+        stand_in = StandIn.new
+        new(stand_in, &work).tap(&:run).value
+      ensure
+        stand_in.dismiss
+      end
+
       attr_reader :value
 
       def initialize(stand_in, &work)

@@ -18,7 +18,7 @@ module Girb
         driver = Driver.new(control, (OutputTap.new(false) unless @launched))
         @channel.send_message({ method: "hello", params: { pid: Process.pid } })
         answer_all(driver, control)
-        @channel.send_message({ method: "ended", params: driver.course.report }) if control.ended?
+        send_last_report(driver.course.report) if control.ended?
       ensure
         driver&.finish
         control.let_go
@@ -26,6 +26,10 @@ module Girb
       end
 
       private
+
+      def send_last_report(report)
+        @channel.send_message({ method: "ended", params: report, named_strings: Probe::Describer.take_named_strings })
+      end
 
       def answer_all(driver, control)
         until @inbox.closed? || control.ended?

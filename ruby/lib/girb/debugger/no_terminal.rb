@@ -30,7 +30,7 @@ module Girb
 
         # A pipe or a file may hold commands, and a terminal is still read when only the output is piped.
         def nobody_can_type?
-          STDIN.tty? ? ENV.fetch("PS", "").match?(PROCFILE_NAME) : STDIN.stat.chardev?
+          STDIN.tty? ? PROCFILE_NAME.match?(Env["PS"]) : STDIN.stat.chardev?
         end
       end
     end

@@ -10,7 +10,7 @@ module Girb
       SIGNAL_SECONDS = 0.25
 
       def initialize
-        libraries = Raises.library_roots
+        libraries = Paths.library_roots
         @trace = TracePoint.new(:line) do |event|
           suitable = !event.path.start_with?(*libraries) || (@anywhere && Thread.current == Thread.main)
           halt(:requested_pause) if suitable && Adapter.stoppable?(event.path)

@@ -33,7 +33,7 @@ module Girb
         def work_for(line, binding, remote)
           question = Driver.question_in(line, binding)
           return unless question
-          return ->(control) { control.transcript.original.puts(REMOTE) } if remote
+          return ->(control) { control.transcript.tell_user(REMOTE) } if remote
 
           ->(control) { drive(control) { Console.ask(question, _1) } }
         end

@@ -51,7 +51,7 @@ module Girb
       end
 
       def frames
-        libraries = ["<internal:", *Raises.library_roots]
+        libraries = ["<internal:", *Paths.library_roots]
         room = MAX_FRAMES_WITH_LOCALS
         @stop.frames.first(MAX_FRAMES).each_with_index.map do |frame, index|
           # The selected frame's variables are in the snapshot.
@@ -65,9 +65,7 @@ module Girb
 
       def thread(thread)
         places = thread.backtrace_locations(0, 40) || []
-        place = places.select(&:path).find do |location|
-          !Adapter.own_path?(location.path) && !location.path.match?(%r{/debug/\w+\.rb\z|\A<internal:})
-        end
+        place = places.find { _1.path && Adapter.program_path?(_1.path) }
         { name: thread_name(thread), location: place && { file: place.absolute_path || place.path, line: place.lineno },
           waits_to_stop: @control.threads_waiting_to_stop.include?(thread) }
       end

@@ -6,7 +6,7 @@ module Girb
     # time, since an evaluation that waits for the user's approval is resumed by a later request.
     class StandIn
       # Fiber locals that describe the thread itself.
-      UNSHARED = %i[__recursive_key__ DEBUGGER__ThreadClient].freeze
+      UNSHARED = [:__recursive_key__, Adapter::CLIENT_KEY].freeze
 
       # Returns the thread that will call the block.
       def post(&work)

@@ -6,6 +6,8 @@ module Girb
     class Line
       # How long a process may take to end once the core has gone.
       GRACE_SECONDS = 2
+      # F_SETFL on Linux and macOS. Requiring fcntl would activate a gem.
+      SET_FLAGS = 4
 
       class << self
         # Returns nil if another process has it, or if the core has gone.
@@ -25,6 +27,8 @@ module Girb
 
       def initialize(reader, writer)
         require_relative "../probe"
+        # On macOS only a blocking read sees the end of a named pipe.
+        reader.fcntl(SET_FLAGS, File::RDONLY)
         @descriptors = [reader.fileno, writer.fileno]
         @channel = Probe::Channel.new(reader, writer)
         @requests = Thread::Queue.new

@@ -29,6 +29,11 @@ module Girb
 
           @named_strings << [name.to_s, Text.head(string, MAX_NAMED_STRING_BYTES)]
         end
+
+        # The process may have another environment than the core, as in a container or after dotenv.
+        def note_environment
+          ENV.to_h.each { |name, value| @named_strings << [name, Text.head(value, MAX_NAMED_STRING_BYTES)] }
+        end
       end
 
       def initialize(inspect_seconds: 0.1, total_seconds: 0.3)

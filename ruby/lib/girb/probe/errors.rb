@@ -17,13 +17,26 @@ module Girb
           "#{Reflection.class_name(error)}: #{message_of(error)}"
         end
 
+        # A fault of girb's must not end the program, as when a test has stubbed a method that girb calls.
+        def contained
+          yield
+        rescue SystemExit, SignalException
+          raise
+        rescue Exception => e
+          # The message is left out: RSpec's would hold all of a stubbed ENV.
+          STDERR.write("girb: it failed with #{Reflection.class_name(e)} at #{e.backtrace&.first}\n")
+          nil
+        end
+
         # The frames above the console's own.
         def backtrace_of(error)
           lines = Exception.instance_method(:backtrace).bind_call(error) || []
           frames = lines.first(MAX_FRAMES).map { frame_of(Text.bounded(_1, 1000)) }
+          # A syntax error is raised before any frame of the evaluated code.
+          frames = frames.take_while { !(_1[:file].end_with?("/requests/evaluate.rb") && _1[:label]&.include?("eval")) }
           # The hooks in Rails are in the middle of the program's own frames.
           frames.reject! { _1[:file].include?("/girb/probe/rails/") }
-          frames.drop_while { Raises.console_path?(_1[:file]) }.take_while { !Raises.console_path?(_1[:file]) }
+          frames.drop_while { Paths.console?(_1[:file]) }.take_while { !Paths.console?(_1[:file]) }
         end
 
         private

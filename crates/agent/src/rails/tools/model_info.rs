@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::declarations::{Macro, macros_in};
 use crate::ToolContext;
 use crate::context::frame::place;
+use crate::gate::clipped;
 use crate::guard::Action;
 use crate::tools::{Effect, Offer, Tool, ToolError, count, ruby};
 
@@ -90,9 +91,7 @@ fn present(facts: ModelFacts, macros: &[Macro], project: &Project) -> Value {
             return (!is_enum_scope(name)).then(|| format!("scope :{name}"));
         };
         let source = found.source.split_whitespace().collect::<Vec<_>>().join(" ");
-        let start = &source[..source.floor_char_boundary(MAX_SCOPE_BYTES)];
-        let ellipsis = if start.len() < source.len() { "…" } else { "" };
-        Some(located(format!("{start}{ellipsis}"), Some(&found.location)))
+        Some(located(clipped(&source, MAX_SCOPE_BYTES), Some(&found.location)))
     });
     let file = facts.files.first().map(|file| project.display(file));
     let mut result = json!({

@@ -38,6 +38,7 @@ impl Tool for Cat {
         let path = paths::resolve(Some(&lines.path), context);
         let text = context.files().read_text(&path).await;
         let text = text.map_err(|error| paths::failure(&path, &error, context))?;
+        context.gate().learn_file(&path, &text);
         let from_offset = text.split_inclusive('\n').skip(lines.off.unwrap_or(1).saturating_sub(1));
         Ok(json!({"text": from_offset.take(lines.lim.unwrap_or(usize::MAX)).collect::<String>()}))
     }

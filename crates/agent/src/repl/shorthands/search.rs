@@ -87,10 +87,14 @@ impl Tool for Ripgrep {
         for matches in found.items.chunk_by(|left, right| left.path == right.path) {
             let name = context.project.display(&matches[0].path);
             if before == 0 && after == 0 {
-                matches.iter().for_each(|it| _ = writeln!(text, "{name}:{}:{}", it.line, it.text));
+                for Match { path, line, text: found } in matches {
+                    context.gate().learn_file(path, found);
+                    _ = writeln!(text, "{name}:{line}:{found}");
+                }
                 continue;
             }
             let source = context.files().read_text(&matches[0].path).await.unwrap_or_default();
+            context.gate().learn_file(&matches[0].path, &source);
             write_with_context(&mut text, &name, &source, matches, before, after);
         }
         if !found.complete && head.is_none_or(|head| found.items.len() < head) {

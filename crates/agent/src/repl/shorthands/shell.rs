@@ -5,7 +5,7 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use girb_safety::{Risk, RiskKind};
+use girb_safety::RiskKind;
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 use schemars::JsonSchema;
@@ -46,7 +46,7 @@ impl Tool for Shell {
     const EFFECT: Effect = Effect::Acts;
 
     async fn action(&self, line: &Line, _context: &ToolContext) -> Action {
-        risky(line.cmd.clone(), RiskKind::Subprocess)
+        Action::risky(line.cmd.clone(), RiskKind::Subprocess)
     }
 
     async fn run(&self, line: Line, context: &ToolContext) -> Result<Value, ToolError> {
@@ -77,7 +77,7 @@ impl Tool for GitHub {
     const EFFECT: Effect = Effect::Acts;
 
     async fn action(&self, words: &Words, _context: &ToolContext) -> Action {
-        risky(format!("gh {}", words.args), RiskKind::Subprocess)
+        Action::risky(format!("gh {}", words.args), RiskKind::Subprocess)
     }
 
     async fn run(&self, words: Words, context: &ToolContext) -> Result<Value, ToolError> {
@@ -114,10 +114,6 @@ fn repository_at(url: &str) -> Option<String> {
     let path = path.strip_prefix([':', '/'])?.trim_end_matches('/').trim_end_matches(".git");
     let is_host = before.is_empty() || before.ends_with(['@', '/']);
     (is_host && path.split('/').count() == 2).then(|| path.to_owned())
-}
-
-fn risky(text: String, kind: RiskKind) -> Action {
-    Action { risks: vec![Risk { kind, evidence: text.clone() }], text }
 }
 
 async fn run(command: Command, time: Duration, context: &ToolContext) -> Result<Value, ToolError> {

@@ -9,8 +9,8 @@ mod track;
 use girb_protocol::state::TakeSnapshot;
 use girb_target::placement::{self, Placement, Purpose};
 
-pub use report::{cause_text, present, stop_text};
-pub use run_debug_command::{RunDebugCommand, run_commands};
+pub use report::{add_notes, cause_text, present, stop_text};
+pub use run_debug_command::{RunDebugCommand, evaluate, run_commands};
 pub use track::Track;
 
 use super::{Offer, ToolError};

@@ -141,7 +141,10 @@ pub fn stop_text(result: &Value) -> String {
     if stop.is_object() {
         let thread = stop["thread"].as_str().map(|name| format!(", thread {name}"));
         let [at, label, reason] = ["at", "in", "reason"].map(|name| field(stop, name));
-        lines.push(format!("Stopped at {at} in {label} ({reason}{})", thread.unwrap_or_default()));
+        lines.push(match stop["frame"].as_u64() {
+            Some(number) => format!("Frame #{number}: {at} in {label}"),
+            None => format!("Stopped at {at} in {label} ({reason}{})", thread.unwrap_or_default()),
+        });
         lines.extend(["source", "exception"].map(|name| field(stop, name).into()));
         lines.extend(texts(&stop["changed"]).map(str::to_owned));
     }

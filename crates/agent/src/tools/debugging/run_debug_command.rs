@@ -25,6 +25,9 @@ const COMPLAINTS: [&str; 7] = [
     "unrecognized argument",
 ];
 
+const CRASHED: &str = "The program has crashed, and cannot move. Evaluate here and in the frames \
+    above, or run it again with a breakpoint.";
+
 pub struct RunDebugCommand;
 
 /// The girb gem's `auto_continue` is accepted, like any unknown argument, and not needed.
@@ -100,6 +103,12 @@ pub async fn run_commands(
     if failed { Err(ToolError(result)) } else { Ok(result) }
 }
 
+/// What the command `p` does.
+pub async fn evaluate(code: String, context: &ToolContext) -> Result<Value, ToolError> {
+    let evaluated = context.target()?.request(Evaluate(ruby::code(code, context))).await?;
+    ruby::result(evaluated, context, |it| json!({"result": it.value.text}))
+}
+
 async fn run_one(
     mut command: Command,
     keep: bool,
@@ -108,8 +117,7 @@ async fn run_one(
     let target = context.target()?;
     // The debugger's own evaluation has no deadline, and does not survive `exit`.
     if command.name == "p" {
-        let evaluated = target.request(Evaluate(ruby::code(command.argument, context))).await?;
-        return ruby::result(evaluated, context, |value| json!({"result": value.text}));
+        return evaluate(command.argument, context).await;
     }
     let mut note = None;
     if let Some(place) = split_place(&command.argument).filter(|_| command.name == "break") {
@@ -121,7 +129,11 @@ async fn run_one(
     let progress = target.request(Drive { command: command.line(), seconds, keep }).await?;
     let mut lines = progress.output.lines();
     if let Some(complaint) = lines.find(|line| COMPLAINTS.iter().any(|it| line.starts_with(it))) {
-        return Err(ToolError::new(complaint));
+        return Err(ToolError::new(if complaint.contains("postmortem") {
+            CRASHED
+        } else {
+            complaint
+        }));
     }
     let said_nothing = progress.output.is_empty();
     let mut result = present(progress, context).await;

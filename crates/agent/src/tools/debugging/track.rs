@@ -83,6 +83,13 @@ impl Tool for Track {
 
     fn summarize(&self, result: &Value) -> String {
         let samples = result["count"].as_u64().unwrap_or_default() as usize;
-        format!("{}, {}", count(samples, "sample", "samples"), report::summary(result))
+        let last =
+            result["samples"].as_array().and_then(|all| all.last()?.as_str()?.split_once(' '));
+        let ending = match result["stopped"]["at"].as_str() {
+            Some(place) => format!("stopped at {place}"),
+            None => report::summary(result),
+        };
+        let last = last.map(|(_, values)| format!(", {values}")).unwrap_or_default();
+        format!("{}{last}; {ending}", count(samples, "sample", "samples"))
     }
 }

@@ -58,7 +58,11 @@ module Girb
 
         def remove_all = remove { true }
 
-        def at(file, line) = all.select { _1.key == [file, line] && _1.iseq }
+        def mute_at(file, line)
+          @muted = all.select { _1.key == [file, line] && _1.iseq }.each(&:disable)
+        end
+
+        def unmute = @muted.reject(&:deleted?).each(&:enable)
 
         private
 

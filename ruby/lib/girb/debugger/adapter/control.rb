@@ -34,7 +34,8 @@ module Girb
           presets = @session.instance_variable_get(:@preset_command)
           begin
             switch(self, @transcript, nil)
-            @session.intercept_trap_sigint(@session.remote? && @session.intercept_trap_sigint?) { yield self }
+            intercepts = @session.remote? && @session.intercept_trap_sigint?
+            @session.intercept_trap_sigint(intercepts) { Probe::Errors.contained { yield self } }
           ensure
             switch(nil, @transcript.original, presets)
             requeue_postponed

@@ -84,7 +84,7 @@ module Girb
         end
 
         def connect
-          socket = ::UNIXSocket.new(ENV.fetch("GIRB_LAUNCH_SOCKET"))
+          socket = ::UNIXSocket.new(Env["GIRB_LAUNCH_SOCKET"].to_s)
           Adapter.take_over { Link.new(socket, launched: true).serve(_1) }
           Adapter.wake
         rescue SystemCallError

@@ -16,9 +16,9 @@ module Girb
           return Control.hold(@tc, &takeover) if takeover
 
           return super if remote? || !Adapter.prompt
-          return process_command("open") if NoTerminal.wait_for_attach?
+          return process_command("open") if Probe::Errors.contained { NoTerminal.wait_for_attach? }
 
-          Adapter.prompt.prepare
+          Probe::Errors.contained { Adapter.prompt.prepare }
           super
         end
 
@@ -26,7 +26,7 @@ module Girb
           return :retry if line == NUDGE
           return super if Adapter.control
 
-          work = Adapter.prompt&.work_for(line, @tc&.current_frame&.eval_binding, remote?)
+          work = Probe::Errors.contained { Adapter.prompt&.work_for(line, @tc&.current_frame&.eval_binding, remote?) }
           return super unless work
 
           @repl_prev_line = nil

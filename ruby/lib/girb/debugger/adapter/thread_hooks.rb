@@ -76,7 +76,7 @@ module Girb
             next super(*arguments, **options) unless control
             next if control.running?
 
-            outcome = Probe::Deadline.attempt(control.patience) { super(*arguments, **options) }
+            outcome = Job.now { Probe::Deadline.attempt(control.patience) { super(*arguments, **options) } }
             puts "(cut short: #{outcome.stopped || Probe::Errors.summary(outcome.error)})" if outcome.error
           end
         end

@@ -17,7 +17,9 @@ module Girb
         def take = Adapter.plain(@kept.take)
 
         # Shows the user what was collected.
-        def pass_on = @original.puts(@kept.take.lines)
+        def pass_on = tell_user(@kept.take.lines)
+
+        def tell_user(text) = @original.puts(text)
 
         def puts(text = nil)
           return @original.puts(text) unless collecting?

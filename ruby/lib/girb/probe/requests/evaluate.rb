@@ -6,6 +6,8 @@ module Girb
     module Evaluation
       FILE = "(girb)"
       VALUE_BYTES = 6000
+      OLD_VALUE_BYTES = 100
+      SAME = BasicObject.instance_method(:equal?)
 
       # Stands for a `return` or `throw` that would have left the console.
       class Escape < StandardError; end
@@ -25,15 +27,22 @@ module Girb
       end
 
       @next_line = 1
+      # The locals that evaluations have added.
+      @own_locals = []
 
       Probe.handle("evaluate") do |params, scope|
-        call(params, scope) { |value, describer| describer.describe(value, VALUE_BYTES, params[:code]) }
+        binding = binding_for(params, scope)
+        before = params[:code].include?("=") ? Snapshot.locals_of(binding) : nil
+        call(params, scope) do |value, describer|
+          { value: describer.describe(value, VALUE_BYTES, params[:code]),
+            overwritten: before ? describer.variables(overwritten(before, binding), OLD_VALUE_BYTES) : [] }
+        end
       end
 
       class << self
         # The block turns the value into the result. It runs under the same deadline.
         def call(params, scope)
-          binding = params[:at_raise] ? binding_at_raise : scope.binding
+          binding = binding_for(params, scope)
           describer = Describer.new(inspect_seconds: 1, total_seconds: 2)
           guarded(params[:seconds], params[:permits]) { yield evaluate(params[:code], binding), describer }
         end
@@ -57,6 +66,15 @@ module Girb
         end
 
         private
+
+        def binding_for(params, scope) = params[:at_raise] ? binding_at_raise : scope.binding
+
+        # The program's own locals that now hold another object, with what they held.
+        def overwritten(before, binding)
+          now = Snapshot.locals_of(binding)
+          @own_locals |= now.keys - before.keys
+          before.except(*@own_locals).reject { |name, value| SAME.bind_call(value, now[name]) }
+        end
 
         # Each evaluation gets lines of its own, so that the source of a method it defines can be found.
         def evaluate(code, binding)

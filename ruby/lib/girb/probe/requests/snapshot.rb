@@ -14,10 +14,9 @@ module Girb
 
       class << self
         def surroundings(scope)
-          rails = Object.const_get(:Rails) if Object.const_defined?(:Rails) && !Object.autoload?(:Rails)
           gems = defined?(::Gem) ? ::Gem.loaded_specs.values.map(&:full_gem_path) : []
-          { ruby_version: RUBY_VERSION, cwd: Dir.pwd, root: (rails.root&.to_s if rails.respond_to?(:root)),
-            library_roots: Raises.library_roots, gem_roots: gems, rails: OnRails.surroundings,
+          { ruby_version: RUBY_VERSION, cwd: Dir.pwd, root: Paths.rails_root,
+            library_roots: Paths.library_roots, gem_roots: gems, rails: OnRails.surroundings,
             stopped: !scope.location.nil?, debugger: !scope.driver.nil? }
         end
 

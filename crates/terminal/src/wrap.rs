@@ -4,7 +4,6 @@ use anstyle::Style;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::inline::Styled;
 use crate::screen::Screen;
 
 /// Japanese and Chinese typesetting keeps these off the start and the end of a line.
@@ -12,7 +11,9 @@ const NEVER_FIRST: &str =
     "、。，．・：；？！ー〜）」』】〕〉》］｝々ぁぃぅぇぉっゃゅょァィゥェォッャュョ,.:;?!)]}`*…";
 const NEVER_LAST: &str = "（「『【〔〈《［｛([{`*";
 
-pub(super) struct Wrapper {
+pub(crate) type Styled = Vec<(char, Style)>;
+
+pub(crate) struct Wrapper {
     screen: Screen,
     room: usize,
     hanging_indent: String,
@@ -22,11 +23,11 @@ pub(super) struct Wrapper {
 }
 
 impl Wrapper {
-    pub(super) fn new(screen: Screen, room: usize, hanging_indent: String) -> Self {
+    pub(crate) fn new(screen: Screen, room: usize, hanging_indent: String) -> Self {
         Self { screen, room, hanging_indent, column: 0, spaces: Styled::new(), word: Styled::new() }
     }
 
-    pub(super) fn write(&mut self, text: &[(char, Style)], output: &mut String) {
+    pub(crate) fn write(&mut self, text: &[(char, Style)], output: &mut String) {
         for &(character, style) in text {
             let is_space = character == ' ' || character == '\t';
             if is_space
@@ -43,7 +44,7 @@ impl Wrapper {
     }
 
     /// A word wider than the line is left whole for the terminal to fold, so that a path or URL can be copied.
-    pub(super) fn end_word(&mut self, output: &mut String) {
+    pub(crate) fn end_word(&mut self, output: &mut String) {
         if self.word.is_empty() {
             return;
         }
