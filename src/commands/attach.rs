@@ -64,7 +64,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         };
         let outcome = tokio::select! {
             outcome = session.converse(progress) => outcome,
-            _ = terminate.recv() => Ok(()),
+            _ = terminate.recv() => {
+                session.stdio.write("\n", Stream::Stdout);
+                Ok(())
+            }
         };
         if session.latest.get("exited").is_none() && !session.debuggee.has_ended() {
             session.debuggee.detach().await;
