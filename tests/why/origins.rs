@@ -57,3 +57,8 @@ fn values_are_followed_to_their_birth() {
 fn each_kind_of_error_blames_the_right_value() {
     check(include_str!("programs/faults.txt"));
 }
+
+#[test]
+fn values_are_followed_through_collections() {
+    check(include_str!("programs/collections.txt"));
+}

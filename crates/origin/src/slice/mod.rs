@@ -10,6 +10,7 @@ mod frameworks;
 mod guards;
 mod invocation;
 mod lookups;
+mod losses;
 mod oddities;
 mod origin;
 mod reasons;

@@ -44,7 +44,7 @@ impl<'a> Run<'a> {
     }
 
     /// Goes on with another value, which explains the one that the chain ends in.
-    fn continue_with(&self, chain: &mut Chain<'a>, cause: Sighting<'a>) -> bool {
+    pub(super) fn continue_with(&self, chain: &mut Chain<'a>, cause: Sighting<'a>) -> bool {
         let more = self.follow(cause);
         let continues = chain.is_proven() && more.is_proven();
         if continues {
@@ -55,10 +55,11 @@ impl<'a> Run<'a> {
     }
 
     /// Ends the chain at a change to its object, after the steps that came later in time.
-    fn end_at_change(&self, chain: &mut Chain<'a>, change: Sighting<'a>) {
+    pub(super) fn end_at_change(&self, chain: &mut Chain<'a>, change: Sighting<'a>) {
+        let object = chain.end().value;
         let later = chain.steps.iter().take_while(|step| step.moment.at > change.moment.at).count();
         chain.steps.truncate(later.max(1));
-        chain.steps.push(change.moment.seeing(chain.steps[0].value, Aspect::Changed));
+        chain.steps.push(change.moment.seeing(object, Aspect::Changed));
     }
 
     fn born_nil(&self, chain: &mut Chain<'a>) -> Option<String> {
@@ -75,6 +76,9 @@ impl<'a> Run<'a> {
                 chain.certain = chain.steps.len();
                 return trail.reason;
             }
+        }
+        if let Some(reason) = call.as_ref().and_then(|call| self.taken_out(chain, call)) {
+            return Some(reason);
         }
         if let ([.., read, _], Aspect::Element) = (&chain.steps[..], birth.aspect)
             && let Some(reader) = self.invocation(read.moment).filter(|it| {
@@ -253,6 +257,9 @@ impl<'a> Run<'a> {
 
     fn born_zero(&self, chain: &mut Chain<'a>) -> Option<String> {
         let birth = Some(chain.end()).filter(|_| chain.is_proven())?;
+        if let Some(reason) = self.defaulted(chain) {
+            return Some(reason);
+        }
         let call = self.invocation(birth.moment);
         if let Some(call) = call.filter(|call| call.operands.is_empty())
             && let Some(receiver) = call.receiver
@@ -291,35 +298,6 @@ impl<'a> Run<'a> {
             Kind::Literal => format!("{expression} is a frozen literal"),
             _ => format!("`{expression}` gave an object that is frozen"),
         })
-    }
-
-    fn without_key(
-        &self,
-        chain: &mut Chain<'a>,
-        key: Value<'a>,
-        before: EventId,
-    ) -> Option<String> {
-        let hash = chain.end().value;
-        if let Some(removal) = self.removal(hash, &key.key(), before) {
-            self.end_at_change(chain, removal);
-            return Some(format!(
-                "`{}` removed the key {}",
-                self.program.expression(removal.moment.node),
-                key.show()
-            ));
-        }
-        let birth = chain.end();
-        // Such as ENV, which no recorded code makes.
-        let is_given = matches!(&self.node(birth).kind, Kind::Read(it) if it.home == Home::Constant)
-            && self.trace.dropped == 0;
-        let hint = self.near_key(hash, key).map(|hint| format!("; {hint}")).unwrap_or_default();
-        let subject = match self.node(birth).kind {
-            Kind::Hash => "this hash".to_owned(),
-            Kind::Read(_) => format!("`{}`", self.program.expression(birth.moment.node)),
-            _ => format!("the hash from `{}`", self.program.expression(birth.moment.node)),
-        };
-        (chain.is_proven() || is_given)
-            .then(|| format!("{subject} has no key {}{hint}", key.show()))
     }
 
     /// Where a value was made, or last changed.

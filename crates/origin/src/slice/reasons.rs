@@ -203,9 +203,6 @@ impl<'a> Run<'a> {
                 format!("the index is {index}, and the array has {} elements", container.size()?)
             }
             Place::Key(name) => {
-                let removal = self
-                    .removal(container, name, at)
-                    .map(|it| format!("the key was removed at {}", self.place(it.moment.node)));
                 let later = self
                     .last_store(container, name, self.trace.end())
                     .filter(|it| it.moment.at > at);
@@ -216,8 +213,7 @@ impl<'a> Run<'a> {
                     .member()
                     .filter(|it| it.is_nil())
                     .map(|_| format!("{noun} holds nil under {}", key.show()));
-                removal
-                    .or(later)
+                later
                     .or(held)
                     .or_else(|| self.near_key(container, key))
                     .or_else(|| self.set_on_another_thread(container, name, at))
