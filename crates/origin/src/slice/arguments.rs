@@ -180,7 +180,7 @@ impl<'a> Run<'a> {
         let yielded = is_direct.then(|| self.yielded(parameter, passing, call)).flatten();
         let written_on = || self.call_with_block(parameter.moment.frame);
         yielded.or_else(|| self.yielded(parameter, passing, &written_on()?)).or_else(|| {
-            // A call such as `zip` hands on what its arguments hold, and is then not the value's maker.
+            // A call such as `zip` hands on what its operands hold, and is then not the value's maker.
             let holds = |it: &Sighting<'a>| {
                 it.value.is_collection() && it.value.members().any(|(_, it)| it == parameter.value)
             };
@@ -188,7 +188,8 @@ impl<'a> Run<'a> {
                 return self.element(holder.value, &Place::Any, parameter.value, call.moment.at);
             }
             let maker = self.maker(call.receiver?.value, parameter.value);
-            let made = maker.unwrap_or(call.moment.seeing(parameter.value, Aspect::Element));
+            let own = call.moment.seeing(parameter.value, Aspect::Element);
+            let made = maker.or(Some(own).filter(|_| !call.receiver.iter().any(holds)))?;
             Some(Source::Earlier(made)).filter(|_| !is_direct && self.trace.dropped == 0)
         })
     }
@@ -230,6 +231,12 @@ impl<'a> Run<'a> {
             return Some(Source::Earlier(result));
         }
         let row: Vec<Value> = self.parameters(frame).iter().map(|it| it.value).collect();
+        let is_key = collection.shape() == Shape::Hash
+            && index == Some(0)
+            && (call.is(&["each_key"]) || (row.len() > 1 && !call.name.contains("with_")));
+        if is_key && let Some(found) = self.as_key(collection, value, at) {
+            return Some(found);
+        }
         if let (Some(index), 2..) = (index, row.len()) {
             if collection.shape() == Shape::Hash && index == 1 && !call.name.contains("with_") {
                 return self.inside(collection, &Place::Key(row[0].key()), value, at);

@@ -224,6 +224,13 @@ impl<'a> Run<'a> {
             })
             .or_else(|| {
                 holders().filter(|it| it.is_collection()).find_map(|it| self.nested(it, value, at))
+            })
+            .or_else(|| {
+                // Code that was not recorded may use any object's parts, so only a misfit counts.
+                let mut found = holders()
+                    .filter(|_| value.is_unique())
+                    .filter_map(|it| self.nested(it, value, at));
+                found.find(|it| it.sighting().is_some_and(|it| self.has_had_other_kinds(it)))
             })?;
         let Source::Earlier(start) = source else { return None };
         Some(among(call, start, fault))
@@ -291,7 +298,8 @@ impl<'a> Run<'a> {
             || thrown.classes[0].contains("Pars");
         let only = arguments.first().filter(|_| arguments.len() == 1 && is_about_argument);
         let named = arguments.iter().find(|it| thrown.mentions(it.value)).or(only);
-        named.map(|it| blame(**it, Fault::Rejected)).or_else(|| {
+        let named = named.map(|it| blame(**it, Fault::Rejected));
+        named.or_else(|| spread_argument(thrown, call?)).or_else(|| {
             let is_about_receiver = ["IOError", "ClosedQueueError", "IndexError", "EncodingError"]
                 .iter()
                 .any(|it| thrown.is(it))
@@ -352,6 +360,12 @@ impl<'a> Run<'a> {
             None => Some(expectation),
         }
     }
+}
+
+/// The `*list` whose element an error names. That may be wrong, or only in the wrong place.
+fn spread_argument<'a>(thrown: &Thrown, call: &Invocation<'a>) -> Option<Blame<'a>> {
+    let is_named = |list: &Sighting| list.value.members().any(|(_, it)| thrown.mentions(it));
+    call.with_role(&Role::Splat).find(is_named).map(|list| blame(list, Fault::Unexpected))
 }
 
 fn undefined(thrown: &Thrown, problem: &str) -> String {

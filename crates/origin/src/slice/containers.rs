@@ -19,6 +19,7 @@ const KEEPS_ELEMENTS: &[&str] = &[
     "each_with_index",
     "filter",
     "first",
+    "keys",
     "last",
     "lazy",
     "reject",
@@ -29,6 +30,7 @@ const KEEPS_ELEMENTS: &[&str] = &[
     "take",
     "to_a",
     "uniq",
+    "values",
     "with_index",
 ];
 

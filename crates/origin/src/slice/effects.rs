@@ -1,6 +1,9 @@
 //! What a literal or an unrecorded call put into a container.
 
+use rustc_hash::FxHashSet;
+
 use super::containers::Place;
+use super::flow::Source;
 use super::invocation::{Invocation, pairs};
 use super::{Moment, Run, Sighting};
 use crate::program::{Kind, Passing, Role};
@@ -163,6 +166,14 @@ impl<'a> Run<'a> {
     fn made_by(&self, container: Value<'a>, moment: Moment) -> Effect<'a> {
         let Some(call) = self.invocation(moment) else { return Effect::default() };
         let mut effect = Effect::of_operands(&call.operands);
+        if let Some(hash) = call.object.filter(|it| it.shape() == Shape::Hash && call.is(&["keys"]))
+        {
+            let mut keys = self.keys_given(hash, moment.at);
+            let mut seen = FxHashSet::default();
+            keys.retain(|key| seen.insert(key.value.identity()));
+            effect.add(keys);
+            return effect;
+        }
         let positional = call.positional();
         if container.shape() == Shape::Record && call.is(&["new", "[]"]) {
             let names = container.members().map(|(name, _)| Some(name.key()));
@@ -248,11 +259,20 @@ impl<'a> Run<'a> {
         else {
             return results;
         };
-        let key = format!(":{name}");
-        let stored = list.members().filter_map(|(_, element)| {
-            let place = Place::Key(key.clone());
-            self.inside(element, &place, element.member(&key)?, call.moment.at)?.sighting()
+        let (field, at) = (format!(":{name}"), call.moment.at);
+        let sources = list.members().filter_map(|(key, element)| {
+            match (list.shape(), element.shape(), &**name) {
+                (Shape::Hash, _, "first") => self.as_key(list, key, at),
+                (Shape::Hash, _, "last") => self.element(list, &Place::Key(key.key()), element, at),
+                (_, Shape::Array, "first") => {
+                    self.element(element, &Place::Index(0), element.members().next()?.1, at)
+                }
+                (_, Shape::Array, "last") if element.has_all_members() => {
+                    self.element(element, &Place::Index(-1), element.members().last()?.1, at)
+                }
+                _ => self.inside(element, &Place::Key(field.clone()), element.member(&field)?, at),
+            }
         });
-        stored.collect()
+        sources.filter_map(Source::sighting).collect()
     }
 }

@@ -214,6 +214,14 @@ impl<'a> Run<'a> {
         if whole.value == value {
             return Some(Source::Earlier(whole));
         }
+        // A pattern follows its subject, and takes a record apart. `a, b = record` does not.
+        let is_pattern = self.program[source].span.start < self.node(sighting).span.start;
+        if let (true, Shape::Record, Some(index)) = (is_pattern, whole.value.shape(), index) {
+            let members: Vec<_> = whole.value.members().collect();
+            let index = if index < 0 { members.len() as i64 + index } else { index };
+            let (name, _) = members.get(usize::try_from(index).ok()?)?;
+            return self.element(whole.value, &Place::Key(name.key()), value, moment.at);
+        }
         let is_beyond = |index: i64| whole.value.size().is_some_and(|size| index >= size as i64);
         if value.is_nil()
             && index.is_some_and(|it| whole.value.shape() != Shape::Array || is_beyond(it))

@@ -113,11 +113,29 @@ impl<'a> Run<'a> {
             return Some(Source::Unseen);
         }
         // A record's member that was given no value, or an array that was made with nils in it.
-        let was_made_so =
-            holds_it && value.is_nil() && matches!(container.shape(), Shape::Record | Shape::Array);
-        let birth = self.trace.first_seen(*container).map(|first| self.sighting(first));
-        let birth = birth.filter(|birth| was_made_so && self.node(*birth).call().is_some());
+        let birth = self.first_holder(&lookup).filter(|birth| {
+            holds_it
+                && value.is_nil()
+                && matches!(birth.value.shape(), Shape::Record | Shape::Array)
+                && self.node(*birth).call().is_some()
+        });
         let made = birth.map(|birth| birth.moment.seeing(value, Aspect::Element));
         Some(made.map_or(Source::Here, Source::Earlier))
+    }
+
+    /// The birth of a lookup's container, or of the record that it took the same member from.
+    fn first_holder(&self, lookup: &Lookup<'a>) -> Option<Sighting<'a>> {
+        let birth = |container| self.trace.first_seen(container).map(|id| self.sighting(id));
+        let births = std::iter::successors(birth(lookup.container), |copy| {
+            let Place::Key(key) = &lookup.place else { return None };
+            let call = self.invocation(copy.moment).filter(|call| {
+                call.is(&["clone", "dup", "to_h", "with"]) && !call.call.has_block
+            })?;
+            let record = call
+                .object
+                .filter(|it| it.shape() == Shape::Record && it.member(key) == lookup.member())?;
+            birth(record).filter(|it| it.moment.at < copy.moment.at)
+        });
+        births.last()
     }
 }

@@ -9,6 +9,7 @@ mod flow;
 mod frameworks;
 mod guards;
 mod invocation;
+mod keys;
 mod lookups;
 mod losses;
 mod oddities;
