@@ -60,3 +60,8 @@ fn each_kind_of_error_blames_the_right_value() {
 fn values_are_followed_through_collections() {
     check(include_str!("programs/collections.txt"));
 }
+
+#[test]
+fn a_boolean_leads_to_the_check_that_decided_it() {
+    check(include_str!("programs/verdicts.txt"));
+}

@@ -168,6 +168,9 @@ impl<'a> Run<'a> {
                     self.given(sighting)
                 )
             }
+            _ if self.is_verdict(sighting) => {
+                format!("{}{}", self.statement(sighting), self.because(sighting))
+            }
             _ => self.statement(sighting),
         }
     }
@@ -180,6 +183,12 @@ impl<'a> Run<'a> {
         let operands = self.operands(moment).into_iter().map(|(_, operand)| operand);
         let call = self.invocation(moment);
         let method = call.as_ref().and_then(|call| self.method_called(call));
+        let decider = call.as_ref().and_then(|call| self.decider(call, value)?.sighting());
+        let decider = decider.filter(|_| aspect == Aspect::Result && method.is_none());
+        walk.add(weight * COPIED, decider);
+        let grounds = if self.is_verdict(sighting) { self.grounds(sighting) } else { Vec::new() };
+        walk.add(weight * COPIED, grounds.iter().copied());
+        let source = source.or(decider).or(grounds.first().copied());
         // A recorded method shows for itself which arguments it used.
         let share = match (source, method) {
             (_, Some(_)) if aspect != Aspect::Running => PASSED_BY,

@@ -92,6 +92,9 @@ impl<'a> Run<'a> {
                 Some("||" | "&&") => {
                     operand(Role::Assigned).or_else(|| self.variable(sighting, variable))
                 }
+                Some("&" | "|") if value.is_boolean() => {
+                    self.accumulated(sighting, variable).or(Some(Source::Here))
+                }
                 Some(_) => Some(Source::Here),
             },
             (Kind::Target { source, index, .. }, _) => self.target(sighting, *source, *index),
@@ -299,6 +302,10 @@ impl<'a> Run<'a> {
             checked(self.method_called(call).and_then(|it| self.result_of(it)), value)
         {
             return Some(result);
+        }
+        if let Some(decider) = self.decider(call, value) {
+            let is_same = decider.sighting().is_some_and(|it| it.value == value);
+            return Some(if is_same { decider } else { Source::Here });
         }
         let passes_through = value.is_unique() || call.is(PASSES_THROUGH);
         let receiver = checked(call.receiver.filter(|_| passes_through), value);

@@ -2,7 +2,7 @@
 
 use super::blame::blame;
 use super::{Blame, Fault, Moment, Run, Scene, Sighting};
-use crate::program::{Kind, Role};
+use crate::program::{Kind, NodeId, Role};
 use crate::trace::{EventId, Shape};
 
 const RAISES: &[&str] = &["raise", "fail", "abort", "exit", "exit!", "throw"];
@@ -32,7 +32,12 @@ impl<'a> Run<'a> {
 
     /// The conditions that chose the branches around a moment, innermost first.
     pub(super) fn enclosing_conditions(&self, moment: Moment) -> Vec<Sighting<'a>> {
-        let chosen = self.program.lineage(moment.node).filter(|&id| {
+        let conditions = self.conditions_around(moment.node).into_iter();
+        conditions.filter_map(|condition| self.latest_within(condition, moment.previous)).collect()
+    }
+
+    pub(super) fn conditions_around(&self, node: NodeId) -> Vec<NodeId> {
+        let chosen = self.program.lineage(node).filter(|&id| {
             let parent = &self.program[self.program[id].parent];
             matches!(self.program[id].role, Role::Value | Role::Discarded)
                 && matches!(
@@ -51,7 +56,7 @@ impl<'a> Run<'a> {
             let deciders: Vec<_> = deciders.collect();
             let subject =
                 deciders.first().filter(|&&first| self.program[first].role == Role::Subject);
-            self.latest_within(*subject.or(deciders.last())?, moment.previous)
+            subject.or(deciders.last()).copied()
         });
         conditions.collect()
     }

@@ -114,7 +114,7 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn because(&self, sighting: Sighting<'a>) -> String {
+    pub(super) fn because(&self, sighting: Sighting<'a>) -> String {
         let condition = self.enclosing_conditions(sighting.moment).into_iter().next();
         condition
             .map(|it| format!(", and was reached because {}", self.statement(it)))
