@@ -99,3 +99,24 @@ end
     let (_, rest) = report.split_once("suspect 4: main.rb:").expect(report);
     assert!(!rest.contains("-->") && !report.contains("}] is built here"), "{report}");
 }
+
+#[test]
+fn suspects_say_what_happened_and_are_not_mere_names() {
+    let report = report_on(
+        "require 'minitest/autorun'
+        def price(item) = item[:price]
+        def stock
+          items = []
+          items << { price: 120 }
+          items
+        end
+        def total(items) = items.sum { |item| price(item) * 2 }
+        class TotalTest < Minitest::Test
+          def test_total = assert_equal(120, total(stock))
+        end",
+    );
+    let suspects = &report["failures"][0]["suspects"];
+    assert_says(suspects, "`item[:price]` gave 120");
+    assert_says(suspects, "changed this Array, which ended up as [{price: 120}]");
+    assert!(!suspects.to_string().contains(":price is written here"), "{suspects:#}");
+}

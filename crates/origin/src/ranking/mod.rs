@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use libraries::Activity;
 
 use crate::finding::location;
-use crate::program::{Kind, NodeId, Program};
+use crate::program::{Kind, NodeId, Program, Role};
 use crate::report::Suspect;
 use crate::slice::Influence;
 
@@ -79,6 +79,21 @@ fn score(program: &Program, influence: &Influence, spectrum: &Spectrum) -> f32 {
     influence.weight * kind * place * (0.5 + spectrum.suspicion(influence.node).unwrap_or(0.3))
 }
 
+/// A symbol on its own says less than the call that it is given to, so that is shown in its place.
+fn shown_for<'a>(
+    program: &Program,
+    influence: &'a Influence,
+    all: &'a [Influence],
+) -> &'a Influence {
+    let node = &program[influence.node];
+    let is_symbol_argument = matches!(node.kind, Kind::Literal)
+        && node.role == Role::Positional
+        && program[node.parent].call().is_some()
+        && program.expression(influence.node).starts_with(':');
+    let call = || all.iter().find(|it| it.node == node.parent);
+    is_symbol_argument.then(call).flatten().unwrap_or(influence)
+}
+
 pub fn suspects(program: &Program, candidates: &Candidates, spectrum: &Spectrum) -> Vec<Suspect> {
     let is_library = |node: NodeId| program.file_of(node).source.is_library;
     let mut scored: Vec<_> =
@@ -88,6 +103,7 @@ pub fn suspects(program: &Program, candidates: &Candidates, spectrum: &Spectrum)
         .iter()
         .filter(|(_, it)| !is_library(it.node) && !program.is_generated(it.node))
         .map(|(_, it)| {
+            let it = shown_for(program, it, &candidates.influences);
             let is_telling = spectrum.only_failures_ran(it.node) && !it.is_in_test;
             (
                 it.node,

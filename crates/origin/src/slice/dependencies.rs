@@ -7,8 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::containers::Place;
 use super::invocation::Invocation;
+use super::lookups::BY_KEY;
 use super::{Aspect, Moment, Run, Scene, Sighting};
-use crate::program::{Home, Kind, NodeId};
+use crate::program::{Home, Kind, NodeId, Role, Style};
 use crate::trace::{Identity, Shape};
 
 const VISITS: usize = 12_000;
@@ -220,7 +221,28 @@ impl<'a> Run<'a> {
             self.node(sighting).kind,
             Kind::Read(_) | Kind::SelfValue | Kind::Parameter { has_default: false, .. }
         );
+        let is_name = is_name || self.is_key_or_definition(sighting);
         (source.is_some() || is_name || aspect == Aspect::Running) && aspect != Aspect::Changed
+    }
+
+    /// The `:price` of `item[:price]` and the result of `Struct.new` only name things.
+    fn is_key_or_definition(&self, sighting: Sighting<'a>) -> bool {
+        let node = self.node(sighting);
+        let looks_up =
+            self.program[node.parent].call().is_some_and(|call| BY_KEY.contains(&&*call.name));
+        match sighting.value.shape() {
+            Shape::Symbol | Shape::String => {
+                looks_up
+                    && matches!(node.kind, Kind::Literal)
+                    && self
+                        .program
+                        .children(node.parent)
+                        .find(|&it| self.program[it].role == Role::Positional)
+                        == Some(sighting.moment.node)
+            }
+            Shape::Module => sighting.aspect == Aspect::Result && node.role == Role::Assigned,
+            _ => false,
+        }
     }
 
     fn expand_control(&self, moment: Moment, weight: f32, walk: &mut Walk<'a>) {
@@ -228,7 +250,9 @@ impl<'a> Run<'a> {
         if walk.entered.insert(moment.frame) {
             walk.add(weight * PASSED_BY, self.earlier_conditions(moment).take(RECENT_CHANGES));
             let entry = self.trace.self_of(moment.frame);
-            let caller = self.caller(moment.frame).zip(entry);
+            // The `require` that ran a file chose nothing in it.
+            let is_called = self.program.scope_of(moment.node).style != Style::Body;
+            let caller = self.caller(moment.frame).filter(|_| is_called).zip(entry);
             walk.add(
                 weight * CHOSEN,
                 caller.map(|(call, object)| call.seeing(object, Aspect::Running)),

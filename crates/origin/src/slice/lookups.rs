@@ -6,7 +6,7 @@ use super::invocation::Invocation;
 use super::{Aspect, Run, Sighting};
 use crate::trace::{Shape, Value};
 
-const BY_KEY: &[&str] = &[
+pub const BY_KEY: &[&str] = &[
     "[]",
     "at",
     "delete",

@@ -27,7 +27,10 @@ impl<'a> Run<'a> {
             (self.program.expression(sighting.moment.node), sighting.value.show());
         match (sighting.aspect, &self.node(sighting).kind) {
             (Aspect::Element, _) => format!("`{expression}` gave the element {value}"),
-            (Aspect::Changed, _) => format!("`{expression}` changed {value}"),
+            (Aspect::Changed, _) => {
+                let class = sighting.value.class();
+                format!("`{expression}` changed this {class}, which ended up as {value}")
+            }
             (Aspect::Gathered, _) => format!("`{expression}` passed {value}"),
             (_, Kind::Literal) => format!("{value} is written here"),
             (_, Kind::Array | Kind::Hash)
