@@ -79,19 +79,21 @@ fn score(program: &Program, influence: &Influence, spectrum: &Spectrum) -> f32 {
     influence.weight * kind * place * (0.5 + spectrum.suspicion(influence.node).unwrap_or(0.3))
 }
 
-/// A symbol on its own says less than the call that it is given to, so that is shown in its place.
+/// A symbol or a key on its own says less than the call that it is given to, so that is shown in its place.
 fn shown_for<'a>(
     program: &Program,
     influence: &'a Influence,
     all: &'a [Influence],
 ) -> &'a Influence {
     let node = &program[influence.node];
-    let is_symbol_argument = matches!(node.kind, Kind::Literal)
+    let is_name = matches!(node.kind, Kind::Literal)
         && node.role == Role::Positional
-        && program[node.parent].call().is_some()
-        && program.expression(influence.node).starts_with(':');
+        && program[node.parent].call().is_some_and(|call| {
+            ["[]", "dig", "fetch"].contains(&&*call.name)
+                || program.expression(influence.node).starts_with(':')
+        });
     let call = || all.iter().find(|it| it.node == node.parent);
-    is_symbol_argument.then(call).flatten().unwrap_or(influence)
+    is_name.then(call).flatten().unwrap_or(influence)
 }
 
 pub fn suspects(program: &Program, candidates: &Candidates, spectrum: &Spectrum) -> Vec<Suspect> {

@@ -7,7 +7,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::containers::Place;
 use super::invocation::Invocation;
-use super::lookups::BY_KEY;
 use super::{Aspect, Moment, Run, Scene, Sighting};
 use crate::program::{Home, Kind, NodeId, Role, Style};
 use crate::trace::{Identity, Shape};
@@ -221,28 +220,12 @@ impl<'a> Run<'a> {
             self.node(sighting).kind,
             Kind::Read(_) | Kind::SelfValue | Kind::Parameter { has_default: false, .. }
         );
-        let is_name = is_name || self.is_key_or_definition(sighting);
-        (source.is_some() || is_name || aspect == Aspect::Running) && aspect != Aspect::Changed
-    }
-
-    /// The `:price` of `item[:price]` and the result of `Struct.new` only name things.
-    fn is_key_or_definition(&self, sighting: Sighting<'a>) -> bool {
-        let node = self.node(sighting);
-        let looks_up =
-            self.program[node.parent].call().is_some_and(|call| BY_KEY.contains(&&*call.name));
-        match sighting.value.shape() {
-            Shape::Symbol | Shape::String => {
-                looks_up
-                    && matches!(node.kind, Kind::Literal)
-                    && self
-                        .program
-                        .children(node.parent)
-                        .find(|&it| self.program[it].role == Role::Positional)
-                        == Some(sighting.moment.node)
-            }
-            Shape::Module => sighting.aspect == Aspect::Result && node.role == Role::Assigned,
-            _ => false,
-        }
+        // Such as `Item = Struct.new(:price)`.
+        let is_definition = value.shape() == Shape::Module
+            && aspect == Aspect::Result
+            && self.node(sighting).role == Role::Assigned;
+        (source.is_some() || is_name || is_definition || aspect == Aspect::Running)
+            && aspect != Aspect::Changed
     }
 
     fn expand_control(&self, moment: Moment, weight: f32, walk: &mut Walk<'a>) {

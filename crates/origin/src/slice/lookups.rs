@@ -6,7 +6,7 @@ use super::invocation::Invocation;
 use super::{Aspect, Run, Sighting};
 use crate::trace::{Shape, Value};
 
-pub const BY_KEY: &[&str] = &[
+const BY_KEY: &[&str] = &[
     "[]",
     "at",
     "delete",
