@@ -32,3 +32,32 @@ async fn the_report_is_ready_while_the_failed_process_lives() {
     run.signal(nix::sys::signal::SIGKILL);
     assert_eq!(run.finish().await.expect("it ends").report.signal.as_deref(), Some("SIGKILL"));
 }
+
+#[tokio::test]
+async fn a_read_of_what_a_library_made_is_no_origin() {
+    let program = r#"require "json"
+        require "uri"
+        config = JSON.parse('{"db": {"port": 5432}}')
+        port = config["db"]["port"]
+        user = config["user"]
+        host = URI("http://example.test").host
+        limit = Float::MAX
+        own = { size: 2 + 3 }
+        size = own[:size]
+        raise "stop""#;
+    let project = project_with(Ruby::newest(), program);
+    let mut run = Run::start(options(&project)).expect("it starts");
+    let recording = run.finish().await.expect("it ends").recording;
+    let ask = |name| recording.provenance(name).expect("it was recorded");
+
+    for (name, entry) in [("port", "main.rb:3"), ("host", "main.rb:6"), ("limit", "main.rb:7")] {
+        let found = ask(name);
+        let note = found.note.unwrap_or_default();
+        assert!(found.origin.is_none(), "{name}: {:?}", found.origin);
+        assert!(note.contains("came from a library") && note.ends_with(entry), "{name}: {note}");
+    }
+    for (name, line) in [("config", 3), ("user", 5), ("size", 8)] {
+        let found = ask(name);
+        assert_eq!((found.origin.map(|it| it.location.line), found.note), (Some(line), None));
+    }
+}

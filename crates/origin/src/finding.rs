@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::program::{File, Kind, NodeId, Program, Source};
 use crate::ranking::{self, Activity, Candidates, Spectrum};
-use crate::report::{Error, Failure, Location, Origin, Provenance, Step, ThreadStack};
+use crate::report::{Error, Failure, Location, Origin, Step, ThreadStack};
 use crate::slice::{Aspect, Blame, Fault, Run, Scene, Sighting, Thrown};
 use crate::trace::{EventId, Trace, Value, shortened};
 
@@ -193,34 +193,6 @@ impl<'a> Analyst<'a> {
         finding
     }
 
-    pub fn provenance(&self, expression: &str, before: EventId) -> Option<Provenance> {
-        let run = Run::new(self.program, self.trace);
-        let is_wanted = |id: NodeId| {
-            let node = &self.program[id];
-            node.written().is_some_and(|(name, _)| name == expression.trim())
-                || self.program.file_of(id).text(&node.span) == expression.trim()
-        };
-        let nodes: Vec<NodeId> = self.program.ids().filter(|&id| is_wanted(id)).collect();
-        let id = (0..before.min(self.trace.end())).rev().find(|&id| {
-            let event = self.trace.event(id);
-            !event.is_start && nodes.binary_search(&event.node).is_ok()
-        })?;
-        let start = run.sighting(id);
-        let trail =
-            run.trail(None, start, if start.value.is_nil() { Fault::Nil } else { Fault::Rejected });
-        let origin = trail
-            .steps
-            .last()
-            .zip(trail.reason)
-            .map(|(last, reason)| self.origin(last.moment.node, reason));
-        Some(Provenance {
-            expression: expression.trim().to_owned(),
-            value: start.value.show(),
-            chain: self.chain(&trail.steps),
-            origin,
-        })
-    }
-
     fn blank(&self, test: Option<String>, error: Error, raised_at: Option<Location>) -> Finding {
         let mut failure = Failure::new(error);
         (failure.test, failure.raised_at) = (test, raised_at);
@@ -327,12 +299,12 @@ impl<'a> Analyst<'a> {
             .collect()
     }
 
-    fn origin(&self, node: NodeId, reason: String) -> Origin {
+    pub fn origin(&self, node: NodeId, reason: String) -> Origin {
         Origin { location: location(self.program, node), reason }
     }
 
     /// One step for each line that the value passed through, and its two ends.
-    fn chain(&self, sightings: &[Sighting]) -> Vec<Step> {
+    pub fn chain(&self, sightings: &[Sighting]) -> Vec<Step> {
         let line = |it: &Sighting| {
             (self.program[it.moment.node].file, self.program.line_of(it.moment.node))
         };

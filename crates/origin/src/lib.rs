@@ -7,6 +7,7 @@ mod finding;
 mod investigation;
 mod named;
 mod program;
+mod provenance;
 mod ranking;
 mod report;
 mod slice;

@@ -107,6 +107,9 @@ pub struct Provenance {
     pub value: String,
     pub chain: Vec<Step>,
     pub origin: Option<Origin>,
+    /// Where the value entered the recorded code, when it was made outside.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
 }
 
 impl Report {

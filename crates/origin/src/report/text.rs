@@ -72,7 +72,8 @@ impl Provenance {
         page.labelled("value", BOLD, &format!("`{}` is {}", self.expression, self.value));
         page.trail(&self.chain, self.origin.as_ref());
         if self.origin.is_none() {
-            page.labelled("note", BOLD, "the recording shows nothing earlier");
+            let note = self.note.as_deref().unwrap_or("the recording shows nothing earlier");
+            page.labelled("note", BOLD, note);
         }
         page.text
     }

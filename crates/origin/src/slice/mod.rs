@@ -16,6 +16,7 @@ mod oddities;
 mod origin;
 mod reasons;
 mod scene;
+mod unrecorded;
 mod verdicts;
 
 use std::cell::Cell;
