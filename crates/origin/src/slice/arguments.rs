@@ -241,6 +241,9 @@ impl<'a> Run<'a> {
             if collection.shape() == Shape::Hash && index == 1 && !call.name.contains("with_") {
                 return self.inside(collection, &Place::Key(row[0].key()), value, at);
             }
+            if let Some(found) = self.zipped(call, siblings.len(), index, value) {
+                return Some(found);
+            }
             let is_row = |it: &Value| {
                 it.shape() == Shape::Array
                     && it.members().map(|it| it.1).take(row.len()).eq(row.iter().copied())

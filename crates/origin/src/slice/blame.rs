@@ -285,6 +285,12 @@ impl<'a> Run<'a> {
                     Fault::Type,
                 )
             });
+            // With `&:name` the error is about an element, so the receiver's own type is no clue.
+            if let Some(call) =
+                call.filter(|it| it.call.symbol_block.is_some() && it.positional().is_empty())
+            {
+                return element.or_else(|| self.nil_in_rows(thrown, call));
+            }
             return element.or_else(|| {
                 self.mistyped(thrown, &inputs, &variable).map(|it| blame(it, Fault::Type))
             });
@@ -306,6 +312,16 @@ impl<'a> Run<'a> {
                 || thrown.message.contains("byte sequence");
             variable.first().filter(|_| is_about_receiver).map(|it| blame(*it, Fault::Rejected))
         })
+    }
+
+    /// The only nil in the rows that a call such as `map(&:sum)` went through.
+    fn nil_in_rows(&self, thrown: &Thrown, call: &Invocation<'a>) -> Option<Blame<'a>> {
+        let rows = call.object?.members().map(|(_, row)| row).filter(|it| it.is_collection());
+        let cells = rows.flat_map(Value::members).map(|(_, cell)| cell);
+        let nils: Vec<_> =
+            cells.filter(|it| it.is_nil() && thrown.mentions_class_of(*it)).collect();
+        let [nil] = nils[..] else { return None };
+        self.element_blamed(call, nil, Fault::Nil)
     }
 
     fn mistyped(

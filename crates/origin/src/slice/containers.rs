@@ -179,7 +179,7 @@ impl<'a> Run<'a> {
         None
     }
 
-    fn once_had(&self, container: Value<'a>, key: &str, before: EventId) -> bool {
+    pub(super) fn once_had(&self, container: Value<'a>, key: &str, before: EventId) -> bool {
         let born_with = |id| self.birth(container, id).under(container, key).is_some();
         self.last_store(container, key, before).is_some()
             || self.trace.first_seen(container).is_some_and(born_with)
@@ -196,6 +196,13 @@ impl<'a> Run<'a> {
         let changes =
             self.trace.changes(container, before).iter().rev().map(|&id| (id, self.change(id)));
         let first = self.trace.first_seen(container).filter(|&first| first < before);
+        let first = first.filter(|&first| {
+            let drops_nils = self.program[self.trace.event(first).node]
+                .call()
+                .is_some_and(|call| ["compact", "filter_map"].contains(&&*call.name));
+            // Under a key, the nil that was dropped is why the lookup misses.
+            !(drops_nils && wanted.is_nil()) || matches!(place, Place::Key(_))
+        });
         let birth = first.into_iter().map(|id| (id, self.birth(container, id)));
         let mut equal = Vec::new();
         let mut sources = Vec::new();

@@ -202,6 +202,11 @@ impl<'a> Run<'a> {
             effect.add(results);
             effect.copied.extend(call.object.filter(|_| call.is(&["with_index"])));
             return effect;
+        } else if let Some(picks) = self.picked(container, &call) {
+            effect.stored.extend(picks);
+            return effect;
+        } else if call.is(&["merge"]) {
+            effect.add(self.block_results(&call));
         } else if call.is(&["new"]) && container.is_collection() {
             // The default of a hash, or the filling of an array.
             effect.add(

@@ -1,5 +1,6 @@
 //! Where the keys of a hash came from.
 
+use super::containers::Place;
 use super::flow::Source;
 use super::{Run, Sighting};
 use crate::program::{Kind, Role};
@@ -37,8 +38,18 @@ impl<'a> Run<'a> {
             let operands = self.operands(birth.moment).into_iter();
             return operands.filter(|(role, _)| **role == Role::Key).map(|(_, it)| it).collect();
         }
-        let call = self.invocation(birth.moment);
-        let call = call.filter(|call| call.is(&["group_by", "index_by", "transform_keys"]));
-        call.map(|call| self.mapped(&call)).unwrap_or_default()
+        let key_of = |pair: Sighting<'a>| {
+            let (_, key) = pair.value.members().next()?;
+            self.inside(pair.value, &Place::Index(0), key, birth.moment.at)?.sighting()
+        };
+        match self.invocation(birth.moment) {
+            Some(call) if call.is(&["group_by", "index_by", "transform_keys"]) => {
+                self.mapped(&call)
+            }
+            Some(call) if call.is(&["to_h"]) => {
+                self.block_results(&call).into_iter().filter_map(key_of).collect()
+            }
+            _ => Vec::new(),
+        }
     }
 }

@@ -44,7 +44,7 @@ impl<'a> Lookup<'a> {
         }
     }
 
-    fn by_key(container: Value<'a>, key: Value<'a>) -> Lookup<'a> {
+    pub fn by_key(container: Value<'a>, key: Value<'a>) -> Lookup<'a> {
         let place = match (key.integer(), container.shape()) {
             (Some(index), Shape::Array) => Place::Index(index),
             _ => Place::Key(key.key()),
@@ -100,7 +100,14 @@ impl<'a> Run<'a> {
         if value.is_nil() && (call.is(SEARCHES) || (lookup.is_out_of_range() && is_as_described)) {
             return Some(Source::Here);
         }
-        if let Some(found) = self.inside(*container, place, value, at) {
+        // The nil of a missed key is not one of those that the hash holds under other keys.
+        let is_missed = value.is_nil()
+            && is_as_described
+            && container.shape() == Shape::Hash
+            && container.has_all_members()
+            && lookup.member().is_none()
+            && matches!(place, Place::Key(key) if !self.once_had(*container, key, at) && !self.was_compacted(*container, key));
+        if !is_missed && let Some(found) = self.inside(*container, place, value, at) {
             return Some(found);
         }
         if call.is(&["fetch"])
@@ -121,6 +128,14 @@ impl<'a> Run<'a> {
         });
         let made = birth.map(|birth| birth.moment.seeing(value, Aspect::Element));
         Some(made.map_or(Source::Here, Source::Earlier))
+    }
+
+    /// Whether a hash lacks a key because `compact` dropped the nil under it.
+    fn was_compacted(&self, hash: Value<'a>, key: &str) -> bool {
+        let maker =
+            self.trace.first_seen(hash).and_then(|id| self.invocation(self.sighting(id).moment));
+        let original = maker.filter(|call| call.is(&["compact"])).and_then(|call| call.object);
+        original.and_then(|it| it.member(key)).is_some_and(Value::is_nil)
     }
 
     /// The birth of a lookup's container, or of the record that it took the same member from.

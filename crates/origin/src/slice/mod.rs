@@ -14,6 +14,7 @@ mod lookups;
 mod losses;
 mod oddities;
 mod origin;
+mod positions;
 mod reasons;
 mod scene;
 mod unrecorded;
