@@ -224,6 +224,13 @@ impl<'a> Run<'a> {
             })
             .or_else(|| {
                 holders().filter(|it| it.is_collection()).find_map(|it| self.nested(it, value, at))
+            })
+            .or_else(|| {
+                // Code that was not recorded may use any object's parts, so only a misfit counts.
+                let mut found = holders()
+                    .filter(|_| value.is_unique())
+                    .filter_map(|it| self.nested(it, value, at));
+                found.find(|it| it.sighting().is_some_and(|it| self.has_had_other_kinds(it)))
             })?;
         let Source::Earlier(start) = source else { return None };
         Some(among(call, start, fault))
@@ -278,6 +285,12 @@ impl<'a> Run<'a> {
                     Fault::Type,
                 )
             });
+            // With `&:name` the error is about an element, so the receiver's own type is no clue.
+            if let Some(call) =
+                call.filter(|it| it.call.symbol_block.is_some() && it.positional().is_empty())
+            {
+                return element.or_else(|| self.nil_in_rows(thrown, call));
+            }
             return element.or_else(|| {
                 self.mistyped(thrown, &inputs, &variable).map(|it| blame(it, Fault::Type))
             });
@@ -291,13 +304,24 @@ impl<'a> Run<'a> {
             || thrown.classes[0].contains("Pars");
         let only = arguments.first().filter(|_| arguments.len() == 1 && is_about_argument);
         let named = arguments.iter().find(|it| thrown.mentions(it.value)).or(only);
-        named.map(|it| blame(**it, Fault::Rejected)).or_else(|| {
+        let named = named.map(|it| blame(**it, Fault::Rejected));
+        named.or_else(|| spread_argument(thrown, call?)).or_else(|| {
             let is_about_receiver = ["IOError", "ClosedQueueError", "IndexError", "EncodingError"]
                 .iter()
                 .any(|it| thrown.is(it))
                 || thrown.message.contains("byte sequence");
             variable.first().filter(|_| is_about_receiver).map(|it| blame(*it, Fault::Rejected))
         })
+    }
+
+    /// The only nil in the rows that a call such as `map(&:sum)` went through.
+    fn nil_in_rows(&self, thrown: &Thrown, call: &Invocation<'a>) -> Option<Blame<'a>> {
+        let rows = call.object?.members().map(|(_, row)| row).filter(|it| it.is_collection());
+        let cells = rows.flat_map(Value::members).map(|(_, cell)| cell);
+        let nils: Vec<_> =
+            cells.filter(|it| it.is_nil() && thrown.mentions_class_of(*it)).collect();
+        let [nil] = nils[..] else { return None };
+        self.element_blamed(call, nil, Fault::Nil)
     }
 
     fn mistyped(
@@ -352,6 +376,12 @@ impl<'a> Run<'a> {
             None => Some(expectation),
         }
     }
+}
+
+/// The `*list` whose element an error names. That may be wrong, or only in the wrong place.
+fn spread_argument<'a>(thrown: &Thrown, call: &Invocation<'a>) -> Option<Blame<'a>> {
+    let is_named = |list: &Sighting| list.value.members().any(|(_, it)| thrown.mentions(it));
+    call.with_role(&Role::Splat).find(is_named).map(|list| blame(list, Fault::Unexpected))
 }
 
 fn undefined(thrown: &Thrown, problem: &str) -> String {

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::containers::Place;
 use super::invocation::Invocation;
 use super::{Aspect, Moment, Run, Scene, Sighting};
-use crate::program::{Home, Kind, NodeId};
+use crate::program::{Home, Kind, NodeId, Role, Style};
 use crate::trace::{Identity, Shape};
 
 const VISITS: usize = 12_000;
@@ -168,6 +168,9 @@ impl<'a> Run<'a> {
                     self.given(sighting)
                 )
             }
+            _ if self.is_verdict(sighting) => {
+                format!("{}{}", self.statement(sighting), self.because(sighting))
+            }
             _ => self.statement(sighting),
         }
     }
@@ -180,6 +183,12 @@ impl<'a> Run<'a> {
         let operands = self.operands(moment).into_iter().map(|(_, operand)| operand);
         let call = self.invocation(moment);
         let method = call.as_ref().and_then(|call| self.method_called(call));
+        let decider = call.as_ref().and_then(|call| self.decider(call, value)?.sighting());
+        let decider = decider.filter(|_| aspect == Aspect::Result && method.is_none());
+        walk.add(weight * COPIED, decider);
+        let grounds = if self.is_verdict(sighting) { self.grounds(sighting) } else { Vec::new() };
+        walk.add(weight * COPIED, grounds.iter().copied());
+        let source = source.or(decider).or(grounds.first().copied());
         // A recorded method shows for itself which arguments it used.
         let share = match (source, method) {
             (_, Some(_)) if aspect != Aspect::Running => PASSED_BY,
@@ -211,7 +220,12 @@ impl<'a> Run<'a> {
             self.node(sighting).kind,
             Kind::Read(_) | Kind::SelfValue | Kind::Parameter { has_default: false, .. }
         );
-        (source.is_some() || is_name || aspect == Aspect::Running) && aspect != Aspect::Changed
+        // Such as `Item = Struct.new(:price)`.
+        let is_definition = value.shape() == Shape::Module
+            && aspect == Aspect::Result
+            && self.node(sighting).role == Role::Assigned;
+        (source.is_some() || is_name || is_definition || aspect == Aspect::Running)
+            && aspect != Aspect::Changed
     }
 
     fn expand_control(&self, moment: Moment, weight: f32, walk: &mut Walk<'a>) {
@@ -219,7 +233,9 @@ impl<'a> Run<'a> {
         if walk.entered.insert(moment.frame) {
             walk.add(weight * PASSED_BY, self.earlier_conditions(moment).take(RECENT_CHANGES));
             let entry = self.trace.self_of(moment.frame);
-            let caller = self.caller(moment.frame).zip(entry);
+            // The `require` that ran a file chose nothing in it.
+            let is_called = self.program.scope_of(moment.node).style != Style::Body;
+            let caller = self.caller(moment.frame).filter(|_| is_called).zip(entry);
             walk.add(
                 weight * CHOSEN,
                 caller.map(|(call, object)| call.seeing(object, Aspect::Running)),

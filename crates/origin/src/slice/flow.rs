@@ -92,6 +92,9 @@ impl<'a> Run<'a> {
                 Some("||" | "&&") => {
                     operand(Role::Assigned).or_else(|| self.variable(sighting, variable))
                 }
+                Some("&" | "|") if value.is_boolean() => {
+                    self.accumulated(sighting, variable).or(Some(Source::Here))
+                }
                 Some(_) => Some(Source::Here),
             },
             (Kind::Target { source, index, .. }, _) => self.target(sighting, *source, *index),
@@ -214,6 +217,14 @@ impl<'a> Run<'a> {
         if whole.value == value {
             return Some(Source::Earlier(whole));
         }
+        // A pattern follows its subject, and takes a record apart. `a, b = record` does not.
+        let is_pattern = self.program[source].span.start < self.node(sighting).span.start;
+        if let (true, Shape::Record, Some(index)) = (is_pattern, whole.value.shape(), index) {
+            let members: Vec<_> = whole.value.members().collect();
+            let index = if index < 0 { members.len() as i64 + index } else { index };
+            let (name, _) = members.get(usize::try_from(index).ok()?)?;
+            return self.element(whole.value, &Place::Key(name.key()), value, moment.at);
+        }
         let is_beyond = |index: i64| whole.value.size().is_some_and(|size| index >= size as i64);
         if value.is_nil()
             && index.is_some_and(|it| whole.value.shape() != Shape::Array || is_beyond(it))
@@ -291,6 +302,10 @@ impl<'a> Run<'a> {
             checked(self.method_called(call).and_then(|it| self.result_of(it)), value)
         {
             return Some(result);
+        }
+        if let Some(decider) = self.decider(call, value) {
+            let is_same = decider.sighting().is_some_and(|it| it.value == value);
+            return Some(if is_same { decider } else { Source::Here });
         }
         let passes_through = value.is_unique() || call.is(PASSES_THROUGH);
         let receiver = checked(call.receiver.filter(|_| passes_through), value);

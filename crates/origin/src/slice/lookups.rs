@@ -44,7 +44,7 @@ impl<'a> Lookup<'a> {
         }
     }
 
-    fn by_key(container: Value<'a>, key: Value<'a>) -> Lookup<'a> {
+    pub fn by_key(container: Value<'a>, key: Value<'a>) -> Lookup<'a> {
         let place = match (key.integer(), container.shape()) {
             (Some(index), Shape::Array) => Place::Index(index),
             _ => Place::Key(key.key()),
@@ -100,7 +100,14 @@ impl<'a> Run<'a> {
         if value.is_nil() && (call.is(SEARCHES) || (lookup.is_out_of_range() && is_as_described)) {
             return Some(Source::Here);
         }
-        if let Some(found) = self.inside(*container, place, value, at) {
+        // The nil of a missed key is not one of those that the hash holds under other keys.
+        let is_missed = value.is_nil()
+            && is_as_described
+            && container.shape() == Shape::Hash
+            && container.has_all_members()
+            && lookup.member().is_none()
+            && matches!(place, Place::Key(key) if !self.once_had(*container, key, at) && !self.was_compacted(*container, key));
+        if !is_missed && let Some(found) = self.inside(*container, place, value, at) {
             return Some(found);
         }
         if call.is(&["fetch"])
@@ -113,11 +120,37 @@ impl<'a> Run<'a> {
             return Some(Source::Unseen);
         }
         // A record's member that was given no value, or an array that was made with nils in it.
-        let was_made_so =
-            holds_it && value.is_nil() && matches!(container.shape(), Shape::Record | Shape::Array);
-        let birth = self.trace.first_seen(*container).map(|first| self.sighting(first));
-        let birth = birth.filter(|birth| was_made_so && self.node(*birth).call().is_some());
+        let birth = self.first_holder(&lookup).filter(|birth| {
+            holds_it
+                && value.is_nil()
+                && matches!(birth.value.shape(), Shape::Record | Shape::Array)
+                && self.node(*birth).call().is_some()
+        });
         let made = birth.map(|birth| birth.moment.seeing(value, Aspect::Element));
         Some(made.map_or(Source::Here, Source::Earlier))
+    }
+
+    /// Whether a hash lacks a key because `compact` dropped the nil under it.
+    fn was_compacted(&self, hash: Value<'a>, key: &str) -> bool {
+        let maker =
+            self.trace.first_seen(hash).and_then(|id| self.invocation(self.sighting(id).moment));
+        let original = maker.filter(|call| call.is(&["compact"])).and_then(|call| call.object);
+        original.and_then(|it| it.member(key)).is_some_and(Value::is_nil)
+    }
+
+    /// The birth of a lookup's container, or of the record that it took the same member from.
+    fn first_holder(&self, lookup: &Lookup<'a>) -> Option<Sighting<'a>> {
+        let birth = |container| self.trace.first_seen(container).map(|id| self.sighting(id));
+        let births = std::iter::successors(birth(lookup.container), |copy| {
+            let Place::Key(key) = &lookup.place else { return None };
+            let call = self.invocation(copy.moment).filter(|call| {
+                call.is(&["clone", "dup", "to_h", "with"]) && !call.call.has_block
+            })?;
+            let record = call
+                .object
+                .filter(|it| it.shape() == Shape::Record && it.member(key) == lookup.member())?;
+            birth(record).filter(|it| it.moment.at < copy.moment.at)
+        });
+        births.last()
     }
 }

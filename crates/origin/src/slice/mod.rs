@@ -9,11 +9,16 @@ mod flow;
 mod frameworks;
 mod guards;
 mod invocation;
+mod keys;
 mod lookups;
+mod losses;
 mod oddities;
 mod origin;
+mod positions;
 mod reasons;
 mod scene;
+mod unrecorded;
+mod verdicts;
 
 use std::cell::Cell;
 

@@ -27,7 +27,10 @@ impl<'a> Run<'a> {
             (self.program.expression(sighting.moment.node), sighting.value.show());
         match (sighting.aspect, &self.node(sighting).kind) {
             (Aspect::Element, _) => format!("`{expression}` gave the element {value}"),
-            (Aspect::Changed, _) => format!("`{expression}` changed {value}"),
+            (Aspect::Changed, _) => {
+                let class = sighting.value.class();
+                format!("`{expression}` changed this {class}, which ended up as {value}")
+            }
             (Aspect::Gathered, _) => format!("`{expression}` passed {value}"),
             (_, Kind::Literal) => format!("{value} is written here"),
             (_, Kind::Array | Kind::Hash)
@@ -114,7 +117,7 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn because(&self, sighting: Sighting<'a>) -> String {
+    pub(super) fn because(&self, sighting: Sighting<'a>) -> String {
         let condition = self.enclosing_conditions(sighting.moment).into_iter().next();
         condition
             .map(|it| format!(", and was reached because {}", self.statement(it)))
@@ -203,9 +206,6 @@ impl<'a> Run<'a> {
                 format!("the index is {index}, and the array has {} elements", container.size()?)
             }
             Place::Key(name) => {
-                let removal = self
-                    .removal(container, name, at)
-                    .map(|it| format!("the key was removed at {}", self.place(it.moment.node)));
                 let later = self
                     .last_store(container, name, self.trace.end())
                     .filter(|it| it.moment.at > at);
@@ -216,8 +216,7 @@ impl<'a> Run<'a> {
                     .member()
                     .filter(|it| it.is_nil())
                     .map(|_| format!("{noun} holds nil under {}", key.show()));
-                removal
-                    .or(later)
+                later
                     .or(held)
                     .or_else(|| self.near_key(container, key))
                     .or_else(|| self.set_on_another_thread(container, name, at))
