@@ -14,9 +14,8 @@ use crate::figures::{Figures, median, paired_medians};
 const ITERATIONS: usize = 100_000;
 const RUNS: usize = 5;
 /// A script's own variable is read without making a binding at each hit, and any other is not.
-const SCRIPT: &str = "x = 0\ndebugger\nCOUNT.times do\n  x += 1\nend\ndebugger\nx\n";
-const METHOD: &str =
-    "def count(x)\ndebugger\nCOUNT.times do\n  x += 1\nend\ndebugger\nx\nend\ncount(0)\n";
+const SCRIPT: &str = "x = 0\ndebugger\nCOUNT.times do\n  x += 1\nend\nx\n";
+const METHOD: &str = "def count(x)\ndebugger\nCOUNT.times do\n  x += 1\nend\nx\nend\ncount(0)\n";
 
 pub fn measure(figures: &mut Figures) {
     for (variable, shape) in [("a script's", SCRIPT), ("a method's", METHOD)] {
@@ -83,6 +82,8 @@ impl Stopped {
             Terminal::spawn(project.command(GIRB).args(["exec", "ruby", "-rdebug", "app.rb"]));
         let mut program = Stopped { terminal, model, iterations, _project: project };
         program.prompt();
+        // Both ways end here. A `debugger` statement would add its search of all loaded code to each.
+        program.run("break 6");
         program
     }
 

@@ -15,7 +15,7 @@ module Girb
         @notes = notes
         @hooks = []
         @depth = 0
-        # The sampling code and the binding of the latest hit.
+        # For each hook, its sampling code and the binding of its latest hit.
         @latest = []
       end
 
@@ -35,7 +35,7 @@ module Girb
         return false unless @first_binding
 
         sample = @sampler.for(@first_binding)
-        @latest.replace([sample, @first_binding])
+        @latest.unshift([sample, @first_binding])
         stops?(sample.call(@first_binding)) && !@repeats_stop
       end
 
@@ -49,10 +49,10 @@ module Girb
 
       # The program's end is also the end of a loop that nothing follows.
       def sample_loop_end
-        sample, binding = @latest
-        return false unless binding && @loop
+        sample, binding = @latest.reverse_each.find { _1[1] }
+        return false unless sample && @loop
 
-        @latest[1] = nil
+        @latest.each { _1[1] = nil }
         stops?(sample.call(binding)).tap { @samples.mark_loop_end }
       end
 
@@ -68,7 +68,10 @@ module Girb
         targets = targets_among(on_line, line)
         inner_blocks = CompiledFile.outermost(targets.flat_map { CompiledFile.inside(_1) } & on_line)
         inner_blocks.each { skip_block(_1) }
-        targets.each { hook_line(file, _1, line, inner_blocks.any?) }
+        targets.each do |code|
+          hit = handler_for(file, code)
+          enable(code, :line, target_line: line, &(inner_blocks.any? ? proc { hit.call(_1) if @depth.zero? } : hit))
+        end
         hook_loop_end(file) if @loop
       end
 
@@ -79,17 +82,15 @@ module Girb
         @in_block && blocks.any? && opens_them ? blocks : targets
       end
 
-      # The hook runs at every hit, where each line and each instance variable shows in the time.
-      def hook_line(file, code, line, has_blocks)
-        latest = @latest
-        sample = lasting = nil
-        enable(code, :line, target_line: line) do |event|
-          next if has_blocks && @depth != 0
-
-          sample, lasting = prepare(event.binding, file, code) unless sample
-          verdict = (latest[0] = sample).call(latest[1] = lasting || event.binding)
-          halt if verdict && stops?(verdict)
+      # It runs at every hit, where each statement shows in the time. So the first sample makes its successor.
+      def handler_for(file, code)
+        @latest << (latest = [])
+        lasting = nil
+        sample = lambda do |binding|
+          sample, lasting = prepare(binding, file, code)
+          (latest[0] = sample).call(binding)
         end
+        proc { |event| halt if (verdict = sample.call(latest[1] = lasting || event.binding)) && stops?(verdict) }
       end
 
       # Making a binding is most of a hit's cost, so the first is kept if it can serve for all.

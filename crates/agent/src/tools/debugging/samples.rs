@@ -1,7 +1,6 @@
 //! What `track` recorded, as a short list with the whole table kept for look-up.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
 use girb_protocol::debugger::Samples;
 use serde_json::Value;
@@ -15,14 +14,14 @@ const SHOWN_AT_END: usize = 10;
 const TABLE_PREVIEW_BYTES: usize = 160;
 
 pub fn add_to(result: &mut Value, samples: &Samples, context: &ToolContext) {
-    let values: Vec<&str> = samples.latest.split(Samples::SEPARATOR).collect();
-    let rows: Vec<&[&str]> = values.chunks(samples.expressions.len()).take(samples.count).collect();
-    let numbered = || (samples.count + 1 - rows.len()..).zip(&rows);
-
-    let shown_rows = if samples.count <= ALL_SHOWN { ALL_SHOWN } else { SHOWN_AT_END };
-    let mut shown: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
-    let last = numbered().skip(rows.len().saturating_sub(shown_rows));
-    shown.extend(last.map(|(number, row)| (number, row.to_vec())));
+    let width = samples.expressions.len();
+    let shown_rows = if samples.count <= ALL_SHOWN { samples.count } else { SHOWN_AT_END };
+    let mut last: Vec<&str> =
+        samples.latest.rsplit(Samples::SEPARATOR).take(shown_rows * width).collect();
+    last.reverse();
+    let numbers = samples.count + 1 - shown_rows..;
+    let mut shown: BTreeMap<usize, Vec<&str>> =
+        numbers.zip(last.chunks(width).map(Vec::from)).collect();
     for sample in samples.first.iter().chain(&samples.changes) {
         shown.insert(sample.number, sample.values.iter().map(String::as_str).collect());
     }
@@ -35,18 +34,30 @@ pub fn add_to(result: &mut Value, samples: &Samples, context: &ToolContext) {
         result["class_changes"] = samples.change_count.into();
     }
     if samples.count > ALL_SHOWN {
-        let mut table = String::new();
-        for (number, row) in numbered() {
-            write!(table, "{number}").expect("a string takes any text");
-            row.iter().for_each(|value| table.extend(["\t", value]));
-            table.push('\n');
-        }
         // Apart from their heading, rows of numbers are redacted much faster.
         let gate = context.gate();
         let heading = gate.redact(&format!("sample\t{}\n", samples.expressions.join("\t")));
-        let table = heading + &gate.redact(&table);
+        let table = heading + &gate.redact(&rows(samples));
         result["table"] = context.services.journal.cut(table, TABLE_PREVIEW_BYTES).into();
     }
+}
+
+/// A line for each sample that is kept. This is by the byte, as there may be a million values.
+fn rows(samples: &Samples) -> String {
+    let (width, separator) = (samples.expressions.len(), Samples::SEPARATOR as u8);
+    let values = || samples.latest.as_bytes().split(|byte| *byte == separator);
+    let kept = values().count() / width;
+    let mut table = Vec::with_capacity(samples.latest.len() + kept * 10);
+    let (mut values, mut digits) = (values(), itoa::Buffer::new());
+    for number in samples.count + 1 - kept..=samples.count {
+        table.extend_from_slice(digits.format(number).as_bytes());
+        for value in values.by_ref().take(width) {
+            table.push(b'\t');
+            table.extend_from_slice(value);
+        }
+        table.push(b'\n');
+    }
+    String::from_utf8(table).expect("it was cut only at ASCII")
 }
 
 /// Such as `#3 x = 1, y = nil (class changed)`.
