@@ -13,12 +13,14 @@ use crate::figures::{Figures, median, paired_medians};
 
 const ITERATIONS: usize = 100_000;
 const RUNS: usize = 5;
-/// A script's own variable is read without making a binding at each hit, and any other is not.
 const SCRIPT: &str = "x = 0\ndebugger\nCOUNT.times do\n  x += 1\nend\nx\n";
 const METHOD: &str = "def count(x)\ndebugger\nCOUNT.times do\n  x += 1\nend\nx\nend\ncount(0)\n";
+/// A block's own variable needs a new binding at each hit, and the others do not.
+const BLOCK: &str = "y = 0\ndebugger\nCOUNT.times do |x|\n  y += x\nend\ny\n";
 
 pub fn measure(figures: &mut Figures) {
-    for (variable, shape) in [("a script's", SCRIPT), ("a method's", METHOD)] {
+    for (variable, shape) in [("a script's", SCRIPT), ("a method's", METHOD), ("a block's", BLOCK)]
+    {
         for ruby in [&Ruby::all()[0], Ruby::newest()] {
             let (breakpoint, track) = paired_medians(
                 RUNS,
@@ -34,7 +36,7 @@ pub fn measure(figures: &mut Figures) {
     let [(short, short_memory), (long, long_memory)] = [ITERATIONS, ITERATIONS * 10].map(|size| {
         let mut megabytes = 0.0;
         let seconds = median(RUNS, || {
-            let mut program = Stopped::before(METHOD, Ruby::newest(), size);
+            let mut program = Stopped::before(BLOCK, Ruby::newest(), size);
             let seconds = program.track();
             megabytes = resident_megabytes(program.terminal.pid());
             seconds

@@ -160,3 +160,52 @@ x
         assert_contains!(values("price", "18", "true"), "inspect was too slow");
     });
 }
+
+#[test]
+fn a_methods_local_is_never_read_from_another_of_its_runs() {
+    on_every_ruby(|ruby| {
+        let source = "\
+def run(x, items, &inner)
+  items.each do |item|
+    x += 1
+    inner&.call
+  end
+end
+class Keeper
+  def each(&block) = $kept = block
+end
+STOP
+run(10, [1, 2]) { run(20, [1]) }
+run(0, [1]) { nil }
+fiber = Fiber.new { run(30, [1, 2]) { Fiber.yield } }
+debugger
+fiber.resume
+debugger
+run(40, [1, 2]) { fiber.resume }
+debugger
+run(50, Keeper.new)
+debugger
+run(60, [1, 2]) { $kept.call }
+$kept = nil; GC.start; deeper = true
+debugger
+run(70, [1, 2]) { (deeper = false; run(80, [1, 2])) if deeper }
+nil
+";
+        let mut session = Session::start(Scenario::new(ruby), Mode::Local, source);
+        let mut values = |command: &str, until: &str| {
+            let calls = [
+                ("run_debug_command", json!({"command": command})),
+                ("track", json!({"expressions": ["x"], "at": "3", "until": until})),
+            ];
+            let result = session.results_of(Step::calls(calls)).pop().unwrap();
+            let samples = result["samples"].as_array().unwrap_or_else(|| panic!("{result}")).iter();
+            let values = samples.filter_map(|it| it.as_str()?.split_once(" = ")?.1.parse().ok());
+            values.collect::<Vec<u32>>()
+        };
+        assert_eq!(values("whereami", "false"), [10, 20, 11, 20, 0]);
+        assert_eq!(values("continue", "false"), [40, 31, 41]);
+        assert_eq!(values("continue", "false"), [60, 50, 61, 51]);
+        // From the inner of two runs, out into one that began before the tracking did.
+        assert_eq!(values("break 2 if: x == 80; continue", "x == 72"), [80, 81, 71]);
+    });
+}

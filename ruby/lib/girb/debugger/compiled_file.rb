@@ -4,10 +4,6 @@ module Girb
   module Debugger
     # The instruction sequences of one file: its top level, and its classes, methods and blocks.
     class CompiledFile
-      TOP_LEVELS = ["<main>", "<top (required)>"].freeze
-      # Where `InstructionSequence#to_a` lists the local variables.
-      LOCALS = 10
-
       class << self
         def family_of(code) = [code, *inside(code)]
 
@@ -32,11 +28,10 @@ module Girb
         @codes.flat_map(&:trace_points).filter_map { |at, event| at if event == :line && at >= line }.min
       end
 
-      # Whether these locals, which `code` can see, all belong to the file's top level. That runs only once.
-      def top_level_locals?(code, names)
-        around = @codes.select { CompiledFile.family_of(_1).include?(code) }
-        top, = CompiledFile.outermost(around)
-        TOP_LEVELS.include?(top.label) && (around - [top]).none? { _1.to_a[LOCALS].intersect?(names) }
+      # `code` and all that holds it, from the inside out.
+      def around(code)
+        families = @codes.map { CompiledFile.family_of(_1) }.select { _1.include?(code) }
+        families.sort_by(&:size).map(&:first)
       end
     end
   end

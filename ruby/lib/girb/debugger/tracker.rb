@@ -85,19 +85,32 @@ module Girb
       # It runs at every hit, where each statement shows in the time. So the first sample makes its successor.
       def handler_for(file, code)
         @latest << (latest = [])
-        lasting = nil
+        kept = []
+        first = nil
         sample = lambda do |binding|
-          sample, lasting = prepare(binding, file, code)
-          (latest[0] = sample).call(binding)
+          sample = latest[0] = @sampler.for(first = binding)
+          keep(binding, kept, file.around(code))
+          sample.call(binding)
         end
-        proc { |event| halt if (verdict = sample.call(latest[1] = lasting || event.binding)) && stops?(verdict) }
+        proc do |event|
+          halt if (held = ((own = kept[0]) || sample).call(latest[1] = own ? first : event.binding)) && stops?(held)
+        end
       end
 
-      # Making a binding is most of a hit's cost, so the first is kept if it can serve for all.
-      def prepare(binding, file, code)
-        locals = @sampler.only_locals(binding)
-        lasts = locals && file.top_level_locals?(code, locals)
-        [@sampler.for(binding, only_this_one: lasts), (binding if lasts)]
+      # Has `kept` hold sampling code that reads this one binding, for as long as it serves every hit.
+      def keep(binding, kept, around)
+        home = @sampler.only_locals(binding)&.then { Home.of(_1, around) }
+        return unless home
+
+        sample = @sampler.for(binding, only_this_one: true)
+        called_again = false
+        forget = proc do
+          called_again = true
+          kept.clear
+        end
+        enable(home.code, :call, &forget) if home.method?
+        # Another thread may call it during the search, so that is checked last, and with no call in between.
+        kept[0] = sample if home.only_run? && !called_again
       end
 
       # A block on the tracked line would otherwise add a sample at each of its calls.
