@@ -6,7 +6,7 @@ require_relative "case"
 
 girb, oldest, newest, *wanted = ARGV
 SETS = {
-  "apps" => [oldest, newest], "more" => [oldest, newest], "unseen" => [oldest, newest], "libraries" => [oldest]
+  **%w[apps more unseen fresh].to_h { |set| [set, [oldest, newest]] }, "libraries" => [oldest]
 }.freeze
 TARGETS = {
   "apps" => { exact: 14.., wrong: ..1, listed: 3.. },

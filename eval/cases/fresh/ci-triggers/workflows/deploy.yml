@@ -1,0 +1,7 @@
+name: Deploy
+on:
+  push:
+    branches: [main, "release/*"]
+jobs:
+  ship:
+    timeout: 15
