@@ -12,6 +12,8 @@ use crate::figures::Figures;
 /// By then the history has been compacted several times.
 const EARLY: usize = 150;
 const LATE: usize = 500;
+/// The allocator gives back a save's buffers only at times, so the peak over so many questions counts.
+const SAMPLED: usize = 30;
 
 pub fn measure(figures: &mut Figures) {
     for (kind, id) in [("unsaved", ""), ("saved", "long")] {
@@ -31,10 +33,14 @@ pub fn measure(figures: &mut Figures) {
         project.write(".girbrc", "Girb.configure { |c| c.context_tokens = 32_000 }");
         let mut console = Piped::spawn(project.command(GIRB));
         let [early, late] = [0..EARLY, EARLY..LATE].map(|numbers| {
-            for number in numbers {
+            let mut peak = 0.0;
+            for number in numbers.clone() {
                 assert!(console.run(&format!("qq question {number}")).contains("Nothing is wrong"));
+                if number + SAMPLED >= numbers.end {
+                    peak = resident_megabytes(cores_of(console.pid())[0]).max(peak);
+                }
             }
-            resident_megabytes(cores_of(console.pid())[0])
+            peak
         });
         let name = format!("memory, question {LATE} over {EARLY}, {kind}");
         let detail = format!("{late:.1} MB against {early:.1} MB");
