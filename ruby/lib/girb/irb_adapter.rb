@@ -57,7 +57,7 @@ module Girb
       def ask(question, context)
         binding = context.workspace.binding
         scope = Probe::Scope.new(binding: binding, last_value: context.last_value, location: stop_of(binding))
-        turn = Probe::Errors.contained { Console.ask(question, Host.new(scope, context)) }
+        turn = Probe::Errors.contained(::IRB::Abort) { Console.ask(question, Host.new(scope, context)) }
         return unless turn&.handed_over?
 
         Debugger::Prompt.adopt(turn)

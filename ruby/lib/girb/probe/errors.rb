@@ -18,9 +18,9 @@ module Girb
         end
 
         # A fault of girb's must not end the program, as when a test has stubbed a method that girb calls.
-        def contained
+        def contained(*let_through)
           yield
-        rescue SystemExit, SignalException
+        rescue SystemExit, SignalException, *let_through
           raise
         rescue Exception => e
           # The message is left out: RSpec's would hold all of a stubbed ENV.
