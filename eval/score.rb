@@ -5,9 +5,7 @@
 require_relative "case"
 
 girb, oldest, newest, *wanted = ARGV
-SETS = {
-  **%w[apps more unseen fresh].to_h { |set| [set, [oldest, newest]] }, "libraries" => [oldest]
-}.freeze
+SETS = %w[apps more unseen fresh].to_h { |set| [set, [oldest, newest]] }.merge("libraries" => [oldest]).freeze
 TARGETS = {
   "apps" => { exact: 14.., wrong: ..1, listed: 3.. },
   "libraries" => { listed: 7.. }
