@@ -17,7 +17,7 @@ pub type Writer = Box<dyn AsyncWrite + Send + Unpin>;
 /// read from them or write to them.
 ///
 /// Pipes and sockets, which clients use, are polled. A terminal or a file needs another thread,
-/// whose waking would add a third to a quick call.
+/// which every call would have to wake.
 pub fn take() -> io::Result<(Reader, Writer)> {
     let input = File::from(io::stdin().as_fd().try_clone_to_owned()?);
     let output = File::from(io::stdout().as_fd().try_clone_to_owned()?);

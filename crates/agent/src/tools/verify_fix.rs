@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::why::time_limit;
 use super::{Effect, Offer, Tool, ToolError};
 use crate::ToolContext;
-use crate::edits::{self, Edit};
+use crate::edits::{self, Change, Edit};
 use crate::guard::Action;
 use crate::investigation::Fix;
 use crate::runs::{self, Verification};
@@ -51,7 +51,9 @@ impl Tool for VerifyFix {
     async fn action(&self, arguments: &Arguments, context: &ToolContext) -> Action {
         // With `--fix`, the user has asked for this command, but has not seen the edits that it will run.
         if let Some(goal) = context.services.runs.goal() {
-            let risks = added_risks(&arguments.edits, context).await;
+            // `preview` reports edits that cannot be made.
+            let changes = Verification::plan(&arguments.edits, context.project.cwd()).await;
+            let risks = added_risks(&changes.unwrap_or_default(), &arguments.edits, context);
             return Action { text: runs::command_line(&goal), risks };
         }
         runs::running(&runs::options(&arguments.command, context))
@@ -62,11 +64,10 @@ impl Tool for VerifyFix {
         arguments: &Arguments,
         context: &ToolContext,
     ) -> Result<String, ToolError> {
+        let changes = Verification::plan(&arguments.edits, context.project.cwd()).await?;
         let has_goal = context.services.runs.goal().is_some();
-        if has_goal && added_risks(&arguments.edits, context).await.is_empty() {
-            return Ok(String::new());
-        }
-        Ok(edits::diff(&Verification::plan(&arguments.edits, context.project.cwd()).await?))
+        let is_quiet = has_goal && added_risks(&changes, &arguments.edits, context).is_empty();
+        Ok(if is_quiet { String::new() } else { edits::diff(&changes) })
     }
 
     async fn run(&self, arguments: Arguments, context: &ToolContext) -> Result<Value, ToolError> {
@@ -108,8 +109,7 @@ impl Tool for VerifyFix {
 }
 
 /// The risky code that the edits bring into Ruby files, of kinds that those files then have more of.
-async fn added_risks(edits: &[Edit], context: &ToolContext) -> Vec<Risk> {
-    let changes = Verification::plan(edits, context.project.cwd()).await.unwrap_or_default();
+fn added_risks(changes: &[Change], edits: &[Edit], context: &ToolContext) -> Vec<Risk> {
     let is_ruby = |name: &str| [".rb", ".rake", ".ru"].iter().any(|end| name.ends_with(end));
     let judge = |code: &[u8]| judge_ruby(&String::from_utf8_lossy(code), &context.scope());
     let mut added = Vec::new();

@@ -103,7 +103,7 @@ impl Learned {
             spans.extend(end.map(|end| index..end));
             index = end.unwrap_or(index + 1);
         }
-        // Finding out that there is none is many times faster than listing them.
+        // Finding out that there is none is cheaper than listing them.
         let cuts = CUTS.iter().filter(|cut| text.contains(*cut));
         for (index, cut) in cuts.flat_map(|cut| text.match_indices(cut)) {
             spans.extend(self.ending_at(text, index + cut.len()));
