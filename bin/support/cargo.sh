@@ -14,6 +14,8 @@ built_girb() {
   local binary=${CARGO_TARGET_DIR:-$1/target}/$folder/girb
   # The first build takes minutes, so it shows its progress.
   [ -x "$binary" ] || quiet=
+  # Cargo sees an edit to an embedded Ruby file, but not a new one.
+  [ ! -x "$binary" ] || [ -z "$(find "$1/ruby/lib" -type d -newer "$binary")" ] || touch "$1/src/main.rs"
   cargo build $quiet --locked --profile "$2" --manifest-path "$1/Cargo.toml" </dev/null >&2 || return
   echo "$binary"
 }

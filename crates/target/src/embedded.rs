@@ -1,21 +1,39 @@
 //! The Ruby source inside the binary, and how a Ruby process is made to load it.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::{LazyLock, OnceLock};
 use std::{env, fs, io};
 
-use include_dir::{Dir, include_dir};
+/// The contents of `ruby/lib`, by paths such as `girb/probe.rb`.
+pub type RubyFiles = BTreeMap<PathBuf, Cow<'static, [u8]>>;
 
-static RUBY_SOURCE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../ruby/lib");
+static RUBY_FILES: OnceLock<RubyFiles> = OnceLock::new();
 
-const FOLDER_NAME: &str =
-    concat!("probe-", env!("CARGO_PKG_VERSION"), "-", env!("GIRB_PROBE_FINGERPRINT"));
+/// Takes the source from the binary's `main`, which alone is rebuilt when it changes. The first call wins.
+pub fn install(files: RubyFiles) {
+    RUBY_FILES.get_or_init(|| files);
+}
 
-/// The text of one embedded file, such as `girb/probe.rb`.
-pub fn source(path: &str) -> Option<&'static str> {
-    RUBY_SOURCE.get_file(path)?.contents_utf8()
+fn files() -> &'static RubyFiles {
+    RUBY_FILES.get().expect("the Ruby source has been installed")
+}
+
+/// Tells this build of the probe from any other.
+pub fn fingerprint() -> &'static str {
+    static FINGERPRINT: LazyLock<String> = LazyLock::new(|| {
+        format!("{:016x}", BuildHasherDefault::<DefaultHasher>::default().hash_one(files()))
+    });
+    &FINGERPRINT
+}
+
+fn source(path: &str) -> Option<&'static str> {
+    str::from_utf8(files().get(Path::new(path))?).ok()
 }
 
 /// Adds a file and all that it requires to `files`, in loading order and without the `require` lines.
@@ -74,12 +92,16 @@ fn unpack_in(cache: &Path) -> io::Result<PathBuf> {
         let problem = format!("{} belongs to another user", cache.display());
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, problem));
     }
-    let folder = cache.join(FOLDER_NAME);
+    let folder = cache.join(format!("probe-{}-{}", env!("CARGO_PKG_VERSION"), fingerprint()));
     if folder.exists() {
         return Ok(folder);
     }
     let staging = tempfile::tempdir_in(cache)?;
-    RUBY_SOURCE.extract(staging.path())?;
+    for (path, content) in files() {
+        let path = staging.path().join(path);
+        fs::create_dir_all(path.parent().expect("it is inside the staging folder"))?;
+        fs::write(path, content)?;
+    }
     match fs::rename(staging.path(), &folder) {
         // Another girb may have won the race, with the same files.
         Err(error) if !folder.exists() => Err(error),

@@ -15,5 +15,5 @@ pub use piped::Piped;
 pub use process::{cores_of, wait_until};
 pub use project::Project;
 pub use rails::Rails;
-pub use ruby::{Ruby, dev_cache};
+pub use ruby::{Ruby, dev_cache, ruby_files};
 pub use terminal::Terminal;

@@ -1,5 +1,7 @@
 //! The Rubies that tests run on.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -62,4 +64,15 @@ impl Ruby {
         let version = banner.split_whitespace().nth(1).expect("a version").to_owned();
         Ruby { executable, version }
     }
+}
+
+/// The checkout's `ruby/lib`, for tests that use girb's crates without its binary.
+pub fn ruby_files() -> BTreeMap<PathBuf, Cow<'static, [u8]>> {
+    let root = crate::manual::checkout().join("ruby/lib");
+    let entries = ignore::WalkBuilder::new(&root).standard_filters(false).build().flatten();
+    let files = entries.filter_map(|entry| {
+        let name = entry.path().strip_prefix(&root).ok()?.to_owned();
+        Some((name, std::fs::read(entry.path()).ok()?.into()))
+    });
+    files.collect()
 }

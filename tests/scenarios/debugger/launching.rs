@@ -19,6 +19,7 @@ struct Launcher {
 
 impl Launcher {
     fn new(ruby: &Ruby, source: &str) -> Launcher {
+        girb_target::embedded::install(girb_testkit::ruby_files());
         let project = Project::new(ruby);
         project.write("app.rb", source);
         Launcher { project, runtime: Runtime::new().unwrap() }

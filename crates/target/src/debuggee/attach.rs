@@ -20,8 +20,6 @@ const INJECT_TIME: Duration = Duration::from_secs(30);
 /// A pause can land in the debugger's own start-up, where there is no frame to evaluate in.
 const PAUSE_ATTEMPTS: usize = 5;
 const PAUSE_INTERVAL: Duration = Duration::from_millis(200);
-/// The process may have another girb loaded, or the girb gem, so the probe gets a namespace of its own.
-const NAMESPACE: &str = concat!("GirbProbe_", env!("GIRB_PROBE_FINGERPRINT"));
 const READY: &str = "girb is ready in ";
 
 pub async fn connect(address: &Address) -> Result<Link, String> {
@@ -113,6 +111,8 @@ async fn stopped_frame(client: &mut Client) -> io::Result<Value> {
 
 /// One expression that leaves nothing in the frame where it is evaluated, which may be a BasicObject's.
 fn loader() -> String {
+    // The process may have another girb loaded, or the girb gem, so the probe gets a namespace of its own.
+    let namespace = format!("GirbProbe_{}", embedded::fingerprint());
     let mut files = Vec::new();
     embedded::with_requirements("girb/debugger.rb", &mut files);
     let evaluations = files.iter().map(|(path, source)| {
@@ -122,12 +122,12 @@ fn loader() -> String {
     format!(
         "->(; space) do
            next 'girb needs Ruby 3.2 or newer' if ::RUBY_VERSION.to_f < 3.2
-           unless ::Object.const_defined?(:{NAMESPACE})
+           unless ::Object.const_defined?(:{namespace})
              space = ::Module.new.tap {{ |it| it.const_set(:Girb, ::Module.new) }}
              {}
-             ::Object.const_set(:{NAMESPACE}, space)
+             ::Object.const_set(:{namespace}, space)
            end
-           ::{NAMESPACE}::Girb::Debugger::Adapter::Upgrade.arrange
+           ::{namespace}::Girb::Debugger::Adapter::Upgrade.arrange
            ::File.stat('.').then {{ |it| \"{READY}#{{it.dev}}:#{{it.ino}}\" }}
          end.call",
         evaluations.collect::<String>()
