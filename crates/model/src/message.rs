@@ -1,5 +1,7 @@
 //! A conversation in a form that belongs to no provider, so it can be saved and resumed with another.
 
+use girb_safety::Redactor;
+use girb_safety::gate::Redactable;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -21,6 +23,24 @@ pub enum Message {
 impl Message {
     pub fn user(text: impl Into<String>) -> Self {
         Self::User { text: text.into(), images: Vec::new() }
+    }
+}
+
+/// Signatures stay exact, and so do images, which are checked as they are read.
+impl Redactable for Message {
+    fn redact(&mut self, redactor: &Redactor) {
+        match self {
+            Message::User { text, .. } => text.redact(redactor),
+            Message::Tool { results } => {
+                results.iter_mut().for_each(|result| result.content.redact(redactor));
+            }
+            Message::Assistant(message) => {
+                message.text.redact(redactor);
+                message.calls.iter_mut().for_each(|call| call.arguments.redact(redactor));
+                let replay = message.replay.take();
+                message.replay = replay.and_then(|it| it.edited(&|part| part.redact(redactor)));
+            }
+        }
     }
 }
 

@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
+use girb_safety::Redactor;
+use girb_safety::gate::{Redactable, Redacted};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -15,12 +17,12 @@ pub trait Provider: Send + Sync {
     /// Makes one model call, with retries. Dropping the future cancels it.
     async fn complete(
         &self,
-        request: &Request<'_>,
+        request: &Redacted<Request>,
         on_progress: &(dyn Fn(Progress) + Send + Sync),
     ) -> Result<Reply, ModelError>;
 
     /// Answers `query` with the provider's own search, in a request apart from function calls.
-    async fn web_search(&self, _query: &str) -> Result<Reply, ModelError> {
+    async fn web_search(&self, _query: &Redacted<String>) -> Result<Reply, ModelError> {
         Err(self.info().lacks_web_search())
     }
 }
@@ -45,15 +47,25 @@ impl ModelInfo {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Request<'a> {
-    pub system: &'a str,
-    pub messages: &'a [Message],
-    pub tools: &'a [ToolSpec],
+pub struct Request {
+    pub system: String,
+    pub messages: Vec<Message>,
+    pub tools: Vec<ToolSpec>,
     /// Asks for text only. The tools stay declared, as the history refers to them.
     pub forbid_tool_calls: bool,
     /// Left out of the request when the model does not take it, as is `thinking`.
     pub temperature: Option<f64>,
     pub thinking: Option<Thinking>,
+}
+
+impl Redactable for Request {
+    fn redact(&mut self, redactor: &Redactor) {
+        self.system.redact(redactor);
+        self.tools.redact(redactor);
+        // A model's own words go back to it as they were, or its signatures would not match.
+        let others = self.messages.iter_mut().filter(|it| !matches!(it, Message::Assistant(_)));
+        others.for_each(|message| message.redact(redactor));
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -62,6 +74,13 @@ pub struct ToolSpec {
     pub description: String,
     /// A JSON schema of type `object`.
     pub parameters: Value,
+}
+
+impl Redactable for ToolSpec {
+    fn redact(&mut self, redactor: &Redactor) {
+        self.description.redact(redactor);
+        self.parameters.redact(redactor);
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

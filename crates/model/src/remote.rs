@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use futures::StreamExt;
+use girb_safety::gate::Redacted;
 use rig_core::catalog::ModelSpec;
 use rig_core::completion::{CompletionRequest, CompletionResponse, FinishReason};
 use rig_core::operation::Completion;
@@ -51,7 +52,7 @@ impl RemoteModel {
         Self { info, spec, endpoint, model }
     }
 
-    fn convert(&self, request: &Request<'_>, extras: Extras) -> Result<CompletionRequest, String> {
+    fn convert(&self, request: &Request, extras: Extras) -> Result<CompletionRequest, String> {
         let target = Target { wire: self.endpoint.wire(), info: &self.info, spec: self.spec };
         request::convert(request, &target, extras)
     }
@@ -158,18 +159,18 @@ impl Provider for RemoteModel {
 
     async fn complete(
         &self,
-        request: &Request<'_>,
+        request: &Redacted<Request>,
         on_progress: &(dyn Fn(Progress) + Send + Sync),
     ) -> Result<Reply, ModelError> {
         let build = |extras| self.convert(request, extras);
         Ok(self.call_with_retries(Extras::of(request), build, on_progress).await?.0)
     }
 
-    async fn web_search(&self, query: &str) -> Result<Reply, ModelError> {
+    async fn web_search(&self, query: &Redacted<String>) -> Result<Reply, ModelError> {
         if !self.info.has_web_search {
             return Err(self.info.lacks_web_search());
         }
-        let request = Request { messages: &[Message::user(query)], ..Request::default() };
+        let request = Request { messages: vec![Message::user(&**query)], ..Request::default() };
         let build = |extras| {
             let tools = json!({"tools": [{"googleSearch": {}}]});
             Ok(self.convert(&request, extras)?.additional_params(tools))

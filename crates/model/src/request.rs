@@ -24,7 +24,7 @@ pub struct Extras {
 }
 
 impl Extras {
-    pub fn of(request: &Request<'_>) -> Self {
+    pub fn of(request: &Request) -> Self {
         let has_replay = |message: &crate::Message| matches!(message, crate::Message::Assistant(turn) if turn.replay.is_some());
         Self {
             temperature: request.temperature.is_some(),
@@ -56,7 +56,7 @@ pub struct Target<'a> {
 }
 
 pub fn convert(
-    request: &Request<'_>,
+    request: &Request,
     target: &Target,
     extras: Extras,
 ) -> Result<CompletionRequest, String> {
@@ -64,9 +64,9 @@ pub fn convert(
         .on_unsupported(OnUnsupported::Ignore)
         .accept_unknown_finish_reasons(true);
     converted.chat_history =
-        history::convert(request.messages, extras.replay.then(|| target.info.id()).as_deref())?;
+        history::convert(&request.messages, extras.replay.then(|| target.info.id()).as_deref())?;
     if !request.system.trim().is_empty() {
-        converted.chat_history.insert(0, Message::System { content: request.system.into() });
+        converted.chat_history.insert(0, Message::System { content: request.system.clone() });
     }
 
     // Ollama has no tool choice, so the only way to forbid calls is to offer no tools.

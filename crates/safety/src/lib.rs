@@ -2,6 +2,7 @@
 //!
 //! Both catch mistakes. Neither is a sandbox: see docs/safety.md.
 
+pub mod gate;
 mod judge;
 mod redact;
 

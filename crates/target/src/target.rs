@@ -85,6 +85,11 @@ impl Target {
         }
     }
 
+    /// Whether both lead to the same process.
+    pub fn is_same(&self, other: &Target) -> bool {
+        Arc::ptr_eq(&self.transport, &other.transport)
+    }
+
     pub fn files(&self) -> Arc<dyn Files> {
         self.transport.files()
     }

@@ -24,7 +24,11 @@ fn two_hundred_kills_while_saving_lose_no_finished_turn() {
         true => Step::call("get_session_history", json!({"action": "get_ai_detail"})),
         false => Step::text("Done."),
     }));
-    let draft = scenario.project.root().join(".girb/sessions/.draft");
+    let has_draft = |id: usize| {
+        let mut files =
+            scenario.project.root().join(".girb/sessions").read_dir().unwrap().flatten();
+        files.any(|file| file.file_name().to_string_lossy().starts_with(&format!(".{id}.json.")))
+    };
     let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[5; 32]);
     let mut console = scenario.piped();
     for file in 0..200 / KILLS_PER_FILE {
@@ -35,7 +39,7 @@ fn two_hundred_kills_while_saving_lose_no_finished_turn() {
             assert_contains!(console.run(&format!("qq question {number}")), "Done.");
             let core = Pid::from_raw(cores_of(console.pid())[0] as i32);
             console.send("qq for ever?");
-            spin_until(|| draft.exists());
+            spin_until(|| has_draft(file));
             let moment = Instant::now() + Duration::from_micros(random.next_u64() % 1500);
             spin_until(|| Instant::now() >= moment);
             kill(core, Signal::SIGKILL).unwrap();
@@ -91,7 +95,7 @@ fn a_full_disk_gives_a_warning_and_the_conversation_goes_on() {
 #[test]
 fn what_could_not_be_saved_goes_with_the_next_save() {
     let scenario = saving_as("late");
-    let obstacle = scenario.project.root().join(".girb/sessions/.draft");
+    let obstacle = scenario.project.root().join(".girb/sessions/.lock");
     fs::create_dir_all(&obstacle).unwrap();
     let mut console = scenario.piped();
     assert_contains!(scenario.ask(&mut console, "one"), "could not be saved");

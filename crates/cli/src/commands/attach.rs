@@ -6,17 +6,19 @@
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use girb_agent::tools::debugging::{command, evaluate, present, run_commands, stop_text};
-use girb_agent::{Assistant, Services, ToolContext};
+use girb_chat::Assistant;
 use girb_protocol::console::Stream;
 use girb_protocol::debugger::{Drive, EndTurn, Progress, Typed};
 use girb_target::debuggee::{Address, Debuggee};
 use girb_target::{TargetError, host};
+use girb_toolbox::{Silent, ToolContext, Toolbox};
+use girb_tools::Kit;
+use girb_tools::live::debugging::{command, evaluate, present, run_commands, stop_text};
 use serde_json::{Value, json};
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
-use crate::screen::{Editor, Entry, Presenter, Silent, Stdio, Surface};
+use crate::screen::{Editor, Entry, Presenter, Stdio, Surface};
 
 const PROMPT: &str = "(rdbg:girb) ";
 const LEAVING: [&str; 6] = ["detach", "quit", "quit!", "q", "q!", "exit"];
@@ -45,21 +47,21 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let address = Address::choose(args.address.as_deref())?;
     let runtime = super::runtime()?;
     runtime.block_on(async {
-        let services = Services::new(host::start_if_needed(&std::env::current_dir()?)?);
+        let kit = Kit::new(host::start_if_needed(&std::env::current_dir()?)?);
         // A wrong setting must show before there is a stop to lose.
-        services.open(None, Arc::new(Silent), CancellationToken::new()).await?;
+        kit.toolbox.open(None, Arc::new(Silent), CancellationToken::new()).await?;
         let stdio = Stdio::new(Stream::Stdout);
         // The line editor must get to restore the terminal.
         let mut terminate = signal(SignalKind::terminate())?;
         let (debuggee, progress) = Debuggee::attach(&address).await?;
         let mut session = Session {
-            assistant: Assistant::new(services.clone()),
+            assistant: kit.assistant(),
             editor: Editor::new(stdio.clone()),
             stdio,
             ctrl_c: signal(SignalKind::interrupt())?,
             latest: Value::Null,
             repeated: String::new(),
-            services,
+            toolbox: kit.toolbox,
             debuggee,
         };
         let outcome = tokio::select! {
@@ -79,7 +81,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 struct Session {
     debuggee: Debuggee,
-    services: Arc<Services>,
+    toolbox: Arc<Toolbox>,
     assistant: Assistant,
     stdio: Arc<Stdio>,
     editor: Editor,
@@ -235,7 +237,7 @@ impl Session {
 
     async fn context(&self) -> anyhow::Result<ToolContext> {
         let target = Some(self.debuggee.target());
-        Ok(self.services.open(target, Arc::new(Silent), CancellationToken::new()).await?)
+        Ok(self.toolbox.open(target, Arc::new(Silent), CancellationToken::new()).await?)
     }
 
     fn show(&mut self, result: Value) {

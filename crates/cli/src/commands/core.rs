@@ -7,11 +7,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use girb_agent::{Assistant, Services};
+use girb_chat::Assistant;
 use girb_protocol::console::{ASK, Ask, CANCEL, DISCARD_INPUT, PRINT, Print, ReadLine, Stream};
 use girb_protocol::rpc::Envelope;
 use girb_target::Target;
 use girb_target::connection::Connection;
+use girb_tools::Kit;
 use nix::errno::Errno;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::{Pid, setsid};
@@ -67,7 +68,7 @@ async fn serve() -> io::Result<()> {
     let writer = pipe::Sender::from_owned_fd(io::stdout().as_fd().try_clone_to_owned()?)?;
     let (connection, mut calls) = Connection::open(reader, writer);
     let console = Arc::new(Console { target: Target::new(connection.clone()), connection });
-    let mut assistant = Assistant::new(Services::new(Some(console.target.clone())));
+    let mut assistant = Kit::new(Some(console.target.clone())).assistant();
     while let Some(call) = calls.recv().await {
         // A cancel that crossed the end of its turn needs no reply.
         if call.method.as_deref() != Some(ASK) {

@@ -3,11 +3,12 @@
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use girb_agent::{Services, ToolContext};
 use girb_model::{ErrorKind, ListedModel};
 use girb_terminal::{display_width, visible};
+use girb_toolbox::{Models, Silent, ToolContext};
+use girb_tools::Kit;
 
-use crate::screen::{Silent, stdout};
+use crate::screen::stdout;
 
 const HEADINGS: [&str; 5] = ["MODEL", "CONTEXT", "ABILITIES", "$/M IN, OUT", "USED AS"];
 
@@ -15,14 +16,15 @@ pub fn run() -> anyhow::Result<ExitCode> {
     let runtime = super::runtime()?;
     let text = runtime.block_on(async {
         let host = girb_target::host::start_if_needed(&std::env::current_dir()?)?;
-        let context = Services::new(host).open(None, Arc::new(Silent), Default::default()).await?;
-        anyhow::Ok(context.gate().redact(&describe(&context).await))
+        let kit = Kit::new(host);
+        let context = kit.toolbox.open(None, Arc::new(Silent), Default::default()).await?;
+        anyhow::Ok(context.gate().redact(&describe(&kit.models, &context).await))
     })?;
     stdout::print(visible(&text))?;
     Ok(ExitCode::SUCCESS)
 }
 
-async fn describe(context: &ToolContext) -> String {
+async fn describe(connections: &Models, context: &ToolContext) -> String {
     let settings = &context.settings;
     let listing = girb_model::listing(&settings.selection).await;
     let (mut models, mut errors) = (listing.models, listing.errors);
@@ -30,7 +32,7 @@ async fn describe(context: &ToolContext) -> String {
     let named = named.into_iter().filter_map(|(role, name)| Some((role, Some(name.as_deref()?))));
     let mut roles = Vec::new();
     for (role, name) in [("default", None)].into_iter().chain(named) {
-        match context.connect(name).await.map(|model| model.info().clone()) {
+        match connections.connect(name, context).await.map(|model| model.info().clone()) {
             Ok(info) => {
                 roles.push((info.id(), role));
                 if models.iter().all(|listed| listed.info.id() != info.id()) {

@@ -1,15 +1,14 @@
 //! `girb sessions`: the conversations and investigations saved in this project.
 
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::{Context, ensure};
-use girb_agent::gate::Gate;
-use girb_agent::investigation::{self, Investigation};
-use girb_agent::sessions::{SavedConversation, listing};
-use girb_agent::store::Store;
+use girb_chat::sessions::{SavedConversation, listing};
+use girb_safety::gate::Gate;
+use girb_store::Store;
 use girb_target::project::root_of;
 use girb_terminal::visible;
+use girb_tools::investigate::{self, Investigation};
 
 use crate::screen;
 
@@ -40,20 +39,23 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let store = Store::<SavedConversation>::in_project(&root);
     let investigations = Store::<Investigation>::in_project(&root);
     // The girb gem's files have never been redacted.
-    let gate = Gate::new(Arc::default());
+    let gate = Gate::default();
     gate.learn_environment();
     let missing = |id: &str| format!("nothing is saved as {id:?}; `girb sessions` lists what is");
     let text = match args.action.unwrap_or(Action::List) {
         Action::List => {
             let conversations = section("Conversations", listing(&root, &gate)?);
-            match conversations + &section("Investigations", investigation::listing(&root)?) {
+            match conversations + &section("Investigations", investigate::listing(&root)?) {
                 text if text.is_empty() => format!("Nothing is saved in {}.", root.display()),
                 text => text,
             }
         }
         Action::Show { id } => match store.read(&id)? {
             Some(conversation) => conversation.to_markdown(&id, &gate),
-            None => gate.redact(&investigations.read(&id)?.context(missing(&id))?.to_markdown(&id)),
+            None => {
+                let investigation = investigations.read(&id)?.context(missing(&id))?;
+                investigate::to_markdown(&gate.pass(investigation), &id)
+            }
         },
         Action::Delete { id } => {
             ensure!(store.delete(&id)? || investigations.delete(&id)?, missing(&id));

@@ -2,7 +2,6 @@
 
 mod editor;
 mod render;
-mod silent;
 mod stdio;
 pub mod stdout;
 
@@ -10,12 +9,11 @@ use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use girb_agent::{Confirmation, Decision, Event, Frontend};
 use girb_protocol::console::{Stream, Terminal};
+use girb_toolbox::{Confirmation, Decision, Event, Frontend};
 
 pub use editor::{Editor, Entry};
 use render::Renderer;
-pub use silent::Silent;
 pub use stdio::Stdio;
 pub use stdout::{of_stdout, print, tell};
 

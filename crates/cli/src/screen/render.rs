@@ -2,9 +2,9 @@
 
 use std::time::Instant;
 
-use girb_agent::{CallSummary, Confirmation, Event, describe_usage};
 use girb_protocol::console::Terminal;
 use girb_terminal::{MarkdownStream, Screen, Tone, display_width, one_line};
+use girb_toolbox::{CallSummary, Confirmation, Event, describe_usage};
 
 const ERASE_LINE: &str = "\r\x1b[K";
 const SPINNER: [char; 10] = ['⠋', '⠙', '⠹', '⠸', '⠼', '⠴', '⠦', '⠧', '⠇', '⠏'];

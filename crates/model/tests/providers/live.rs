@@ -1,6 +1,7 @@
 //! A real Ollama server and model, over each wire format that it serves. `bin/test --live` runs these.
 
 use girb_model::{ErrorKind, Message, Provider, ToolResult, connect};
+use girb_safety::gate::Gate;
 use serde_json::json;
 
 use crate::support::*;
@@ -25,7 +26,10 @@ async fn calls_a_tool_and_reads_its_result(provider: &str, base_path: &str) {
     let provider = live(provider, base_path, &[("OLLAMA_CONTEXT_LENGTH", "4096")]).await;
     let mut messages =
         vec![Message::user("Run the Ruby code `order.total` and tell me its value.")];
-    let reply = provider.complete(&request(&messages, &tools()), &|_| {}).await.unwrap();
+    let reply = provider
+        .complete(&Gate::default().pass(request(&messages, &tools())), &|_| {})
+        .await
+        .unwrap();
     let [call] = &reply.message.calls[..] else { panic!("expected one call: {reply:?}") };
     assert_eq!(call.name, "evaluate_code");
     assert!(call.arguments["code"].as_str().is_some_and(|code| code.contains("total")), "{call:?}");
@@ -34,7 +38,10 @@ async fn calls_a_tool_and_reads_its_result(provider: &str, base_path: &str) {
     let (id, name, content) = (call.id.clone(), call.name.clone(), json!({"value": "4217"}));
     let results = vec![ToolResult { id, name, content, is_error: false }];
     messages.extend([Message::Assistant(reply.message), Message::Tool { results }]);
-    let reply = provider.complete(&request(&messages, &tools()), &|_| {}).await.unwrap();
+    let reply = provider
+        .complete(&Gate::default().pass(request(&messages, &tools())), &|_| {})
+        .await
+        .unwrap();
     assert!(reply.message.text.contains("4217"), "{reply:?}");
 }
 
@@ -67,7 +74,10 @@ async fn live_anthropic_messages() {
 async fn live_ollama_refuses_what_passes_its_context() {
     let provider = live("ollama", "", &[("OLLAMA_CONTEXT_LENGTH", "4096")]).await;
     let messages = [Message::user("word ".repeat(9000))];
-    let error = provider.complete(&request(&messages, &[]), &|_| {}).await.unwrap_err();
+    let error = provider
+        .complete(&Gate::default().pass(request(&messages, &[])), &|_| {})
+        .await
+        .unwrap_err();
     assert_eq!(error.kind, ErrorKind::ContextOverflow, "{error}");
 }
 

@@ -4,6 +4,7 @@ use girb_model::{
     Message, ModelError, Progress, Provider, Reply, Request, Selection, ToolResult, ToolSpec,
     connect,
 };
+use girb_safety::gate::Gate;
 use girb_scripted_model::{ScriptedModel, Step, Wire};
 use serde_json::json;
 
@@ -39,7 +40,8 @@ impl Peer {
         Self { server, provider, progress: Mutex::default() }
     }
 
-    pub async fn send(&self, request: Request<'_>) -> Result<Reply, ModelError> {
+    pub async fn send(&self, request: Request) -> Result<Reply, ModelError> {
+        let request = Gate::default().pass(request);
         self.provider.complete(&request, &|event| self.progress.lock().unwrap().push(event)).await
     }
 
@@ -88,8 +90,9 @@ pub fn selection(env: &[(&str, &str)]) -> Selection {
     Selection { env, ..Selection::default() }
 }
 
-pub fn request<'a>(messages: &'a [Message], tools: &'a [ToolSpec]) -> Request<'a> {
-    Request { system: SYSTEM, messages, tools, ..Request::default() }
+pub fn request(messages: &[Message], tools: &[ToolSpec]) -> Request {
+    let (messages, tools) = (messages.to_vec(), tools.to_vec());
+    Request { system: SYSTEM.into(), messages, tools, ..Request::default() }
 }
 
 pub fn tools() -> [ToolSpec; 1] {

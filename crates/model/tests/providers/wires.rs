@@ -1,6 +1,7 @@
 //! The rules of single providers.
 
 use girb_model::{ErrorKind, Finish, Message};
+use girb_safety::gate::Gate;
 use girb_scripted_model::{Received, ScriptedModel, Step, Wire};
 use serde_json::{Value, json};
 
@@ -104,12 +105,13 @@ async fn gemini_reports_a_malformed_call_and_a_blocked_prompt() {
 #[tokio::test]
 async fn only_gemini_searches_the_web_and_in_a_request_of_its_own() {
     let peer = Peer::start(Wire::Gemini, [Step::text("Fixed in 3.3.")]).await;
-    let text = peer.provider.web_search("ruby bug").await.unwrap().message.text;
+    let query = Gate::default().pass("ruby bug".to_owned());
+    let text = peer.provider.web_search(&query).await.unwrap().message.text;
     assert_eq!(text, "Fixed in 3.3.\n\nSources:\n- [A source](https://example.com/source)");
     assert_eq!(peer.server.requests()[0].body["tools"], json!([{"googleSearch": {}}]));
 
     let other = Peer::start(Wire::Anthropic, []).await;
-    assert_eq!(other.provider.web_search("ruby bug").await.unwrap_err().kind, ErrorKind::Rejected);
+    assert_eq!(other.provider.web_search(&query).await.unwrap_err().kind, ErrorKind::Rejected);
 }
 
 #[tokio::test]

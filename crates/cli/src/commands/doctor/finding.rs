@@ -1,6 +1,6 @@
 //! The outcome of one check, and its lines in the report.
 
-use girb_agent::gate::Gate;
+use girb_safety::gate::Gate;
 use girb_terminal::{Screen, Tone, visible};
 
 const SUBJECT_WIDTH: usize = 10;

@@ -7,9 +7,8 @@ mod ruby;
 mod settings;
 
 use std::process::ExitCode;
-use std::sync::Arc;
 
-use girb_agent::gate::Gate;
+use girb_safety::gate::Gate;
 use girb_target::project::root_of;
 
 use crate::screen;
@@ -23,7 +22,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let gate = Gate::new(Arc::default());
+    let gate = Gate::default();
     gate.learn_environment();
     let mut faults = 0;
     let screen = screen::of_stdout();
@@ -50,7 +49,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
         let settings = settings::check(has_ruby, &gate, &mut report).await;
         if let (Some(settings), false) = (settings, args.no_model) {
-            model::check(&settings, &mut report).await;
+            model::check(&settings, &gate, &mut report).await;
         }
     });
     let verdict = match faults {

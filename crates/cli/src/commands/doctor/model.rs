@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use girb_agent::RubyProvider;
-use girb_agent::settings::Settings;
 use girb_model::{
     ErrorKind, Message, ModelError, Provider, Request, Selection, ToolResult, ToolSpec,
 };
+use girb_safety::gate::Gate;
 use girb_target::host;
+use girb_toolbox::RubyProvider;
+use girb_toolbox::settings::Settings;
 use serde_json::json;
 
 use super::Finding;
@@ -15,9 +16,9 @@ use super::Finding;
 const PROMPT: &str = include_str!("tool_call.md");
 const TOOL: &str = "get_code_word";
 
-pub async fn check(settings: &Settings, report: &mut impl FnMut(Finding)) {
+pub async fn check(settings: &Settings, gate: &Gate, report: &mut impl FnMut(Finding)) {
     match connect(settings).await {
-        Ok(model) => converse(&*model, report).await,
+        Ok(model) => converse(&*model, gate, report).await,
         Err(error) => report(fault("Model", &error)),
     }
     // These are not called, but a wrong name or a missing key shows without that.
@@ -42,14 +43,15 @@ async fn connect(settings: &Settings) -> Result<Arc<dyn Provider>, ModelError> {
     Ok(Arc::new(RubyProvider::new(class, host.ok().flatten().ok_or_else(problem)?)))
 }
 
-async fn converse(model: &dyn Provider, report: &mut impl FnMut(Finding)) {
+async fn converse(model: &dyn Provider, gate: &Gate, report: &mut impl FnMut(Finding)) {
     let tools = [ToolSpec {
         name: TOOL.to_owned(),
         description: "Returns the code word.".to_owned(),
         parameters: json!({"type": "object", "properties": {}}),
     }];
     let reply_to = async |messages: &[Message]| {
-        let request = Request { system: PROMPT, messages, tools: &tools, ..Request::default() };
+        let (system, messages, tools) = (PROMPT.to_owned(), messages.to_vec(), tools.to_vec());
+        let request = gate.pass(Request { system, messages, tools, ..Request::default() });
         model.complete(&request, &|_| {}).await.map(|reply| reply.message)
     };
     let question = Message::user(PROMPT);

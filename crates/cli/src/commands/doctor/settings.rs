@@ -1,8 +1,8 @@
 //! Loads `.girbrc` and checks the settings, as a question would.
 
-use girb_agent::gate::Gate;
-use girb_agent::settings::Settings;
 use girb_protocol::extensions::Configuration;
+use girb_safety::gate::Gate;
+use girb_toolbox::settings::Settings;
 
 use super::Finding;
 use super::ruby::{self, Checked};
@@ -20,9 +20,9 @@ pub async fn check(
         false => Checked { found: None, complaints: Vec::new() },
     };
     let (path, configuration) =
-        found.unwrap_or_else(|| (None, girb_agent::configuration_without_ruby()));
+        found.unwrap_or_else(|| (None, girb_toolbox::settings::configuration_without_ruby()));
     let settings = Settings::resolve(&configuration).map_err(|error| error.to_string());
-    let settings = settings.and_then(|settings| match gate.learn_settings(&settings) {
+    let settings = settings.and_then(|settings| match settings.teach(gate) {
         Ok(()) => Ok(settings),
         Err(error) => Err(format!("c.redact: {error}")),
     });

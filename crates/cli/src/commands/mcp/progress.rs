@@ -5,8 +5,9 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use girb_agent::{Confirmation, Decision, Event, Frontend};
+use girb_safety::gate::Gate;
 use girb_terminal::{one_line, visible};
+use girb_toolbox::{Confirmation, Decision, Event, Frontend};
 use rmcp::RoleServer;
 use rmcp::model::ProgressNotificationParam;
 use rmcp::service::RequestContext;
@@ -24,7 +25,7 @@ pub struct Reporter {
 
 impl Reporter {
     /// Reports even when nothing changes, since clients time a silent call out.
-    pub async fn report(&self, request: &RequestContext<RoleServer>) -> Infallible {
+    pub async fn report(&self, request: &RequestContext<RoleServer>, gate: &Gate) -> Infallible {
         let Some(token) = request.meta.get_progress_token() else {
             return std::future::pending().await;
         };
@@ -33,7 +34,8 @@ impl Reporter {
         loop {
             let seconds = started.elapsed().as_secs_f64();
             let mut progress = ProgressNotificationParam::new(token.clone(), seconds);
-            progress.message = self.activity.lock().expect("not poisoned").clone();
+            let activity = gate.pass(self.activity.lock().expect("not poisoned").clone());
+            progress.message = activity.as_deref().map(|text| one_line(text, MESSAGE_WIDTH));
             // A client that has gone is noticed by the transport.
             let _ = request.peer.notify_progress(progress).await;
             sleep(REPORT_INTERVAL).await;
@@ -54,7 +56,7 @@ impl Frontend for Reporter {
             }
             _ => return,
         };
-        *self.activity.lock().expect("not poisoned") = Some(one_line(&activity, MESSAGE_WIDTH));
+        *self.activity.lock().expect("not poisoned") = Some(activity);
     }
 
     /// The client's own approval stands in for a prompt, so the guard asks only when read-only.

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use girb_agent::guard::Guard;
-use girb_agent::settings::Confirm;
-use girb_agent::tools::{Effect, ListedTool};
-use girb_agent::{Services, ToolContext};
-use girb_model::ToolCall;
+use girb_safety::gate::{Gate, Redacted};
 use girb_target::host;
+use girb_toolbox::settings::Confirm;
+use girb_toolbox::{Effect, Guard, ListedTool, SetupError, ToolContext};
+use girb_tools::Kit;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, SubscriptionFilter,
@@ -28,7 +27,7 @@ const INSTRUCTIONS: &str = include_str!("instructions.md");
 pub struct Server {
     read_only: bool,
     /// Made at the first need, so that `initialize` waits for no `.girbrc`.
-    base: Arc<OnceCell<ToolContext>>,
+    base: Arc<OnceCell<(Kit, ToolContext)>>,
     tool_changes: watch::Sender<()>,
     closing: CancellationToken,
 }
@@ -47,53 +46,55 @@ impl Server {
     pub async fn close(&self) {
         self.closing.cancel();
         tokio::task::yield_now().await;
-        if let Some(context) = self.base.get() {
-            context.services.targets.release_all().await;
+        if let Some((kit, _)) = self.base.get() {
+            kit.targets.release_all().await;
         }
     }
 
     /// A failure is not kept, so a mended `.girbrc` takes effect at the next call.
-    async fn base(&self) -> Result<&ToolContext, String> {
+    async fn base(&self) -> Result<&ToolContext, Redacted<String>> {
+        let unread = |error: SetupError, gate: &Gate| {
+            gate.learn_environment();
+            gate.pass(format!("girb's settings could not be read: {error}"))
+        };
         let open = || async {
-            let host = host::start_if_needed(&std::env::current_dir()?)?;
-            let reporter = Arc::new(Reporter::default());
-            let services = Services::for_client(host);
-            let mut context = services.open(None, reporter, self.closing.clone()).await?;
+            let host =
+                std::env::current_dir().and_then(|directory| host::start_if_needed(&directory));
+            let kit = Kit::for_client(
+                host.map_err(|error| unread(SetupError::Host(error), &Gate::default()))?,
+            );
+            let opened =
+                kit.toolbox.open(None, Arc::new(Reporter::default()), self.closing.clone());
+            let mut context = opened.await.map_err(|error| unread(error, &kit.toolbox.gate))?;
             let read_only = self.read_only || context.settings.confirm == Some(Confirm::Always);
             context.guard =
                 Guard::new(if read_only { Confirm::Risky } else { Confirm::Never }).into();
-            let (mut changes, clients) = (services.toolbox.changes(), self.tool_changes.clone());
+            let (mut changes, clients) = (kit.toolbox.changes(), self.tool_changes.clone());
             tokio::spawn(async move {
                 while changes.changed().await.is_ok() {
                     clients.send_replace(());
                 }
             });
-            anyhow::Ok(context)
+            Ok((kit, context))
         };
-        let base = self.base.get_or_try_init(open).await;
-        base.map_err(|error| format!("girb's settings could not be read: {error:#}"))
+        self.base.get_or_try_init(open).await.map(|(_, context)| context)
     }
 
     async fn call(
         &self,
         params: CallToolRequestParams,
         request: &RequestContext<RoleServer>,
-    ) -> Result<Value, Value> {
-        let mut context = self.base().await.map_err(|error| json!({"error": error}))?.clone();
+    ) -> Result<Redacted<Value>, Redacted<Value>> {
+        let failure = |message: &str| Gate::default().pass(json!({"error": message}));
+        let mut context = self.base().await.map_err(|error| failure(&error))?.clone();
         let reporter = Arc::new(Reporter::default());
         (context.frontend, context.cancel) = (reporter.clone(), request.ct.clone());
-        let call = ToolCall {
-            id: request.id.to_string(),
-            name: params.name.into_owned(),
-            arguments: params.arguments.unwrap_or_default().into(),
-            metadata: None,
-        };
-        let (result, _) = tokio::select! {
-            outcome = context.services.toolbox.call(&call, &context) => outcome,
-            () = self.closing.cancelled() => return Err(json!({"error": "The server is ending."})),
-            never = reporter.report(request) => match never {},
-        };
-        if result.is_error { Err(result.content) } else { Ok(result.content) }
+        let arguments = params.arguments.unwrap_or_default().into();
+        tokio::select! {
+            (outcome, _) = context.toolbox.call(&params.name, &arguments, &context) => outcome,
+            () = self.closing.cancelled() => Err(failure("The server is ending.")),
+            never = reporter.report(request, context.gate()) => match never {},
+        }
     }
 }
 
@@ -110,8 +111,9 @@ impl ServerHandler for Server {
         _page: Option<PaginatedRequestParams>,
         _request: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let context = self.base().await.map_err(|error| ErrorData::internal_error(error, None))?;
-        let tools = context.services.toolbox.listed_for_client(context);
+        let failure = |error: Redacted<String>| ErrorData::internal_error(error.into_inner(), None);
+        let context = self.base().await.map_err(failure)?;
+        let tools = context.toolbox.listed_for_client(context);
         Ok(ListToolsResult::with_all_items(tools.into_iter().map(declaration).collect()))
     }
 
@@ -120,7 +122,7 @@ impl ServerHandler for Server {
         params: CallToolRequestParams,
         request: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let text = |content: Value| vec![ContentBlock::text(content.to_string())];
+        let text = |content: Redacted<Value>| vec![ContentBlock::text(content.to_string())];
         let result = match self.call(params, &request).await {
             Ok(content) => CallToolResult::success(text(content)),
             Err(content) => CallToolResult::error(text(content)),
@@ -161,6 +163,7 @@ fn declaration(ListedTool { spec, effect }: ListedTool) -> Tool {
         Effect::Recalls | Effect::Reads => ToolAnnotations::new().read_only(true),
         Effect::Acts => ToolAnnotations::new().read_only(false).destructive(true),
     };
+    let spec = spec.into_inner();
     let schema = spec.parameters.as_object().cloned().unwrap_or_default();
     Tool::new(spec.name, spec.description, schema).with_annotations(annotations)
 }

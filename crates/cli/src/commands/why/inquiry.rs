@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use girb_agent::guard::Action;
-use girb_agent::{Assistant, Event, Frontend, Services, edits, runs};
+use girb_chat::Assistant;
 use girb_model::{ErrorKind, ModelError};
 use girb_protocol::console::Stream;
 use girb_recorder::{Options, Recorded};
@@ -11,13 +10,15 @@ use girb_safety::RiskKind;
 use girb_target::files::LocalFiles;
 use girb_target::host;
 use girb_target::postmortem::Postmortem;
+use girb_toolbox::{Action, Event, Frontend, Silent};
+use girb_tools::{Kit, edits, runs};
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use super::meter::Meter;
 use super::running::Signals;
-use crate::screen::{Editor, Entry, Presenter, Silent, Stdio, Surface};
+use crate::screen::{Editor, Entry, Presenter, Stdio, Surface};
 
 const EXPLAIN: &str = include_str!("prompts/explain_failure.md");
 const FIX: &str = include_str!("prompts/fix_failure.md");
@@ -26,7 +27,7 @@ const PROMPT: &str = "qq> ";
 pub struct Inquiry {
     pub postmortem: Postmortem,
     pub meter: Meter,
-    services: Arc<Services>,
+    kit: Kit,
     assistant: Assistant,
     stdio: Arc<Stdio>,
 }
@@ -42,16 +43,17 @@ impl Inquiry {
     pub async fn prepare(output: Stream) -> Result<Inquiry, Absence> {
         let prepared = async {
             let host = host::start_if_needed(&std::env::current_dir()?)?;
-            // Services of its own, so that the first question still says which model was picked.
-            let trial = Services::new(host.clone());
-            let context = trial.open(None, Arc::new(Silent), CancellationToken::new()).await?;
-            context.connect(None).await?;
-            let services = Services::new(host);
+            // A kit of its own, so that the first question still says which model was picked.
+            let trial = Kit::new(host.clone());
+            let context =
+                trial.toolbox.open(None, Arc::new(Silent), CancellationToken::new()).await?;
+            trial.models.connect(None, &context).await?;
+            let kit = Kit::new(host);
             anyhow::Ok(Inquiry {
                 postmortem: Postmortem::open()?,
                 meter: Meter::default(),
-                assistant: Assistant::new(services.clone()),
-                services,
+                assistant: kit.assistant(),
+                kit,
                 stdio: Stdio::new(output),
             })
         };
@@ -62,8 +64,8 @@ impl Inquiry {
     }
 
     pub fn begin(&self, options: &Options, recorded: &Recorded, shows_evidence: bool) {
-        runs::learn_secrets(&recorded.report, &self.services.gate);
-        self.services.runs.start_from(options, recorded, shows_evidence);
+        runs::learn_secrets(&recorded.report, &self.kit.toolbox.gate);
+        self.kit.runs.start_from(options, recorded, shows_evidence);
         self.stdio.write("\n", Stream::Stdout);
     }
 
@@ -82,10 +84,10 @@ impl Inquiry {
         wish: Option<&str>,
         signals: &mut Signals,
     ) -> (Option<String>, Option<Value>) {
-        self.services.runs.aim_at(options.clone());
+        self.kit.runs.aim_at(options.clone());
         let answer = self.ask(&format!("{FIX}{}", wish.unwrap_or_default()), signals).await;
         let presenter = self.presenter();
-        let Some(fix) = self.services.runs.take_fix() else {
+        let Some(fix) = self.kit.runs.take_fix() else {
             presenter.emit(Event::Warning("no fix was tried, and nothing was changed".to_owned()));
             return (answer, None);
         };
@@ -161,14 +163,14 @@ impl Inquiry {
         changes: &[edits::Change],
         presenter: &Arc<Presenter>,
     ) -> Result<(), String> {
-        let opened = self.services.open(None, Arc::new(Silent), CancellationToken::new()).await;
+        let opened = self.kit.toolbox.open(None, Arc::new(Silent), CancellationToken::new()).await;
         let guard = opened.map_err(|error| error.to_string())?.guard;
         if guard.may_ask() && !self.stdio.terminal().interactive {
             return Err("there is no terminal to confirm at (GIRB_CONFIRM=never needs none)".into());
         }
         let files: Vec<&str> = changes.iter().map(|change| &*change.name).collect();
         let action = Action::risky(files.join(", "), RiskKind::FileWrite);
-        let allowed = guard.check("Applying the fix", action, &**presenter).await;
+        let allowed = guard.decide("Applying the fix", action, &**presenter).await;
         allowed.map_err(|_| "you declined")?;
         edits::apply(changes, &LocalFiles).await.map_err(|error| error.to_string())
     }

@@ -3,9 +3,9 @@
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
-use girb_agent::turn::total_usage;
-use girb_agent::{Confirmation, Decision, Event, Frontend};
+use girb_chat::turn::total_usage;
 use girb_model::Usage;
+use girb_toolbox::{Confirmation, Decision, Event, Frontend};
 use serde_json::{Value, json};
 
 #[derive(Clone, Default)]

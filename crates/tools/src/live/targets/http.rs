@@ -1,0 +1,215 @@
+//! `http_request`: a request to the application, and the stop or the response that comes of it.
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use async_trait::async_trait;
+use girb_protocol::debugger::{Drive, Progress, State};
+use girb_safety::{Risk, RiskKind};
+use girb_toolbox::{Action, Effect, Offer, Tool, ToolContext, ToolError};
+use reqwest::header::CONTENT_TYPE;
+use reqwest::{Client, Method, Request, Response, Url};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::pending_requests::Sending;
+use super::registry::{Entry, Targets};
+use crate::live::debugging::present;
+use crate::support::web;
+
+const MAX_BODY_BYTES: usize = 1 << 20;
+const RECONNECT_PAUSE: Duration = Duration::from_millis(100);
+/// A program that dies closes its connections a moment before its exit can be seen.
+const DYING_SECONDS: f64 = 0.5;
+
+pub struct HttpRequest(pub Arc<Targets>);
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Arguments {
+    method: String,
+    url: String,
+    #[serde(default)]
+    #[schemars(with = "Map<String, Value>")]
+    headers: BTreeMap<String, String>,
+    /// Sent as it is
+    #[schemars(with = "Option<String>")]
+    body: Option<Value>,
+}
+
+impl Arguments {
+    fn request(&self) -> Result<(Client, Request), Box<dyn Error>> {
+        let url = Url::parse(&self.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = url.ok_or("`url` must be like http://localhost:3000/orders")?;
+        let client = web::client(&url)?;
+        let mut request = client.request(self.method.to_uppercase().parse::<Method>()?, url);
+        for (name, value) in &self.headers {
+            request = request.header(name, value);
+        }
+        let mut request = request.build()?;
+        if let Some(body) = &self.body {
+            let text = body.as_str().map_or_else(|| body.to_string(), str::to_owned);
+            let is_json = serde_json::from_str::<Value>(&text).is_ok();
+            let kind =
+                if is_json { "application/json" } else { "application/x-www-form-urlencoded" };
+            request.headers_mut().entry(CONTENT_TYPE).or_insert(kind.parse()?);
+            *request.body_mut() = Some(text.into());
+        }
+        Ok((client, request))
+    }
+}
+
+#[async_trait]
+impl Tool for HttpRequest {
+    type Arguments = Arguments;
+
+    const NAME: &str = "http_request";
+    const DESCRIPTION: &str = "Send a request to the application, resuming it if stopped. Returns \
+        the response, or the stop that it causes; the response then comes with `continue`.";
+    const EFFECT: Effect = Effect::Acts;
+    const TAKES_TARGET: bool = true;
+
+    fn offer(&self, context: &ToolContext) -> Offer {
+        super::offer(context)
+    }
+
+    async fn action(&self, arguments: &Arguments, _context: &ToolContext) -> Action {
+        let method = arguments.method.to_uppercase();
+        let mut action = Action::harmless(format!("{method} {}", arguments.url));
+        let is_local = Url::parse(&arguments.url).is_ok_and(|url| web::is_loopback(&url));
+        if !is_local || !matches!(method.as_str(), "GET" | "HEAD" | "OPTIONS") {
+            action.risks.push(Risk { kind: RiskKind::Network, evidence: action.text.clone() });
+        }
+        action
+    }
+
+    async fn run(&self, arguments: Arguments, context: &ToolContext) -> Result<Value, ToolError> {
+        let invalid = |error: Box<dyn Error>| format!("Not sent: {}.", causes(&*error));
+        let (client, request) = arguments.request().map_err(invalid).map_err(ToolError::new)?;
+        let (targets, time) = (&self.0, context.settings.eval_timeout);
+        if targets.live().is_empty() {
+            let response = tokio::time::timeout(time, send(client, request, Duration::ZERO)).await;
+            let late = |_| ToolError::new(format!("No response came in {} s.", time.as_secs_f64()));
+            return response.map_err(late)?.map(|response| json!({"response": response}));
+        }
+        let entry = targets.current(context)?;
+        // A server that has just been launched may not be listening yet.
+        let patience = if entry.requests.has_connected() { Duration::ZERO } else { time * 9 / 10 };
+        let outcome = watch(&entry, Box::pin(send(client, request, patience)), context).await;
+        outcome.map(|mut result| {
+            entry.requests.add_responses_to(&mut result);
+            result
+        })
+    }
+
+    fn summarize(&self, result: &Value) -> String {
+        result["response"]["status"].as_u64().map_or("no response yet".into(), |it| it.to_string())
+    }
+}
+
+async fn watch(
+    entry: &Entry,
+    mut sending: Sending,
+    context: &ToolContext,
+) -> Result<Value, ToolError> {
+    let target = entry.debuggee.target();
+    entry.refresh(context).await?;
+    let mut earlier_output = String::new();
+    let resumed = match entry.project().surroundings.stopped {
+        true => Some(target.request(Drive::command("continue", 0.0)).await?),
+        false => None,
+    };
+    if let Some(progress) = resumed {
+        if !matches!(progress.state, State::Running) {
+            let mut result = present(progress, context).await;
+            result["request"] = "Not sent: the program did not run on. Send it again.".into();
+            return Ok(result);
+        }
+        earlier_output = progress.program_output;
+    }
+    let seconds = context.settings.eval_timeout.as_secs_f64();
+    let first = tokio::select! {
+        biased;
+        progress = target.request(Drive::wait(seconds)) => Err(progress?),
+        response = &mut sending => Ok(response),
+    };
+    let (mut progress, response): (Progress, _) = match first {
+        Err(progress) => (progress, None),
+        Ok(response) => {
+            let seconds = if response.is_ok() { 0.0 } else { DYING_SECONDS };
+            (target.request(Drive::wait(seconds)).await?, Some(response))
+        }
+    };
+    progress.program_output.insert_str(0, &earlier_output);
+    let mut result = present(progress, context).await;
+    if let Some(fields) = result.as_object_mut().filter(|_| response.is_some()) {
+        // That a server is still running goes without saying.
+        fields.shift_remove("status");
+    }
+    match response {
+        Some(Ok(response)) => {
+            entry.requests.note_connection();
+            result["response"] = response;
+        }
+        Some(Err(ToolError(failure))) => {
+            result["error"] = failure["error"].clone();
+            return Err(ToolError(result));
+        }
+        None => {
+            entry.requests.keep(sending);
+            result["request"] = "Pending. Its response comes with a later result.".into();
+        }
+    }
+    Ok(result)
+}
+
+async fn send(client: Client, request: Request, patience: Duration) -> Result<Value, ToolError> {
+    let started = Instant::now();
+    let response = loop {
+        match client.execute(request.try_clone().expect("its body is text")).await {
+            Err(error) if error.is_connect() && started.elapsed() < patience => {
+                tokio::time::sleep(RECONNECT_PAUSE).await;
+            }
+            response => break response,
+        }
+    };
+    let outcome = match response {
+        Ok(response) => described(&request, response).await,
+        Err(error) => Err(error),
+    };
+    outcome.map_err(|error| {
+        let advice =
+            if error.is_connect() { " Check the port that the server listens on." } else { "" };
+        ToolError::new(format!("{}.{advice}", causes(&error)))
+    })
+}
+
+async fn described(request: &Request, mut response: Response) -> reqwest::Result<Value> {
+    let mut headers = Map::new();
+    for name in response.headers().keys() {
+        let values = response.headers().get_all(name).iter();
+        let values: Vec<_> =
+            values.map(|value| String::from_utf8_lossy(value.as_bytes())).collect();
+        headers.insert(name.to_string(), values.join(", ").into());
+    }
+    let mut bytes = Vec::new();
+    while bytes.len() <= MAX_BODY_BYTES
+        && let Some(chunk) = response.chunk().await?
+    {
+        bytes.extend(chunk);
+    }
+    let mut body =
+        girb_target::files::decode(&bytes).unwrap_or(format!("[{} bytes of binary]", bytes.len()));
+    if bytes.len() > MAX_BODY_BYTES {
+        body.push_str("[the rest was not read]");
+    }
+    let (url, status) = (request.url().as_str(), response.status().as_u16());
+    Ok(json!({"url": url, "status": status, "headers": headers, "body": body}))
+}
+
+fn causes(error: &(dyn Error + 'static)) -> String {
+    let chain = std::iter::successors(Some(error), |error| (*error).source());
+    chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
+}

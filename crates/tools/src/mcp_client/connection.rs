@@ -1,0 +1,115 @@
+//! One of the user's MCP servers: how to reach it, and the connection once it is made.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+use std::process::Stdio;
+
+use async_trait::async_trait;
+use girb_safety::gate::Redacted;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResult, ClientCapabilities, ClientConfig, Implementation, Tool,
+};
+use rmcp::service::RunningService;
+use rmcp::transport::StreamableHttpClientTransport;
+use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use rmcp::{RoleClient, ServiceExt};
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::process::{Child, Command};
+
+use crate::support::web;
+
+type Failure = Box<dyn std::error::Error + Send + Sync>;
+
+/// An entry of `c.mcp_servers`, in the form that other clients' `mcpServers` have.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(untagged)]
+pub enum Address {
+    Process {
+        command: Words,
+        #[serde(default)]
+        args: Vec<String>,
+        #[serde(default)]
+        env: BTreeMap<String, String>,
+    },
+    Http {
+        url: String,
+        #[serde(default)]
+        headers: HashMap<String, String>,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(untagged)]
+pub enum Words {
+    One(String),
+    Several(Vec<String>),
+}
+
+/// Hides rmcp's types. The compiler would otherwise walk them all to prove each future that holds
+/// a connection `Send`, which multiplies its build time.
+#[async_trait]
+pub trait Client: Send + Sync {
+    fn has_closed(&self) -> bool;
+
+    async fn call(&self, tool: &str, arguments: Redacted<Value>)
+    -> Result<CallToolResult, Failure>;
+}
+
+#[async_trait]
+impl Client for RunningService<RoleClient, ClientConfig> {
+    fn has_closed(&self) -> bool {
+        self.is_transport_closed()
+    }
+
+    async fn call(
+        &self,
+        tool: &str,
+        arguments: Redacted<Value>,
+    ) -> Result<CallToolResult, Failure> {
+        let mut call = CallToolRequestParams::new(tool.to_owned());
+        call.arguments = arguments.as_object().cloned();
+        Ok(self.call_tool(call).await?)
+    }
+}
+
+pub struct Connection {
+    pub client: Box<dyn Client>,
+    pub tools: Vec<Tool>,
+    _process: Option<Child>,
+}
+
+impl Connection {
+    pub async fn open(address: &Address, directory: &Path) -> Result<Connection, Failure> {
+        let girb = Implementation::new("girb", env!("CARGO_PKG_VERSION"));
+        let girb = ClientConfig::new(ClientCapabilities::default(), girb);
+        let (client, process) = match address {
+            Address::Process { command, args, env } => {
+                let words = match command {
+                    Words::One(program) => std::slice::from_ref(program),
+                    Words::Several(words) => words,
+                };
+                let (program, words) = words.split_first().ok_or("its command is empty")?;
+                let mut command = Command::new(program);
+                command.args(words).args(args).envs(env).current_dir(directory).kill_on_drop(true);
+                command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+                let mut child = command.spawn().map_err(|error| format!("{program}: {error}"))?;
+                let streams = child.stdout.take().zip(child.stdin.take()).expect("both are piped");
+                (girb.serve(streams).await?, Some(child))
+            }
+            Address::Http { url, headers } => {
+                let headers =
+                    headers.iter().map(|(name, value)| Ok((name.parse()?, value.parse()?)));
+                let config = StreamableHttpClientTransportConfig::with_uri(url.as_str())
+                    .custom_headers(headers.collect::<Result<_, Failure>>()?);
+                let client = web::client(&url.parse()?)?;
+                (
+                    girb.serve(StreamableHttpClientTransport::with_client(client, config)).await?,
+                    None,
+                )
+            }
+        };
+        let tools = client.list_all_tools().await?;
+        Ok(Connection { client: Box::new(client), tools, _process: process })
+    }
+}

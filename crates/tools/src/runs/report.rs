@@ -1,0 +1,37 @@
+//! A run's report as a model or a client gets it.
+
+use girb_recorder::Report;
+use girb_safety::gate::Gate;
+use serde_json::{Value, json};
+
+const MAX_CHAIN_STEPS: usize = 12;
+
+/// A value that is a secret in one step of a chain may have an innocent name in the next.
+pub fn learn_secrets(report: &Report, gate: &Gate) {
+    report.named_strings.iter().for_each(|(name, value)| gate.learn_named(name, value));
+    let steps = report.failures.iter().flat_map(|failure| &failure.chain);
+    steps.for_each(|step| gate.learn_inspected(&step.expression, &step.value));
+}
+
+/// The JSON of `girb why`, with as many failures as fit in about `budget` bytes.
+pub(super) fn presented(report: &Report, budget: usize, gate: &Gate) -> Value {
+    learn_secrets(report, gate);
+    let mut shown = report.clone();
+    for failure in &mut shown.failures {
+        let excess = failure.chain.len().saturating_sub(MAX_CHAIN_STEPS);
+        if excess > 0 {
+            failure.chain.drain(MAX_CHAIN_STEPS / 2..MAX_CHAIN_STEPS / 2 + excess);
+            failure.notes.push(format!("{excess} steps in the middle of the chain are left out"));
+        }
+    }
+    let mut size = 0;
+    let fitting = shown.failures.iter().take_while(|failure| {
+        size += json!(failure).to_string().len();
+        size <= budget
+    });
+    shown.failures.truncate(fitting.count().max(1));
+    if let more @ 1.. = report.failures.len() - shown.failures.len() {
+        shown.notes.push(format!("{more} more failures are left out"));
+    }
+    json!(shown)
+}

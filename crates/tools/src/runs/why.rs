@@ -1,0 +1,106 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use girb_recorder::{Options, Recorded, Recording};
+use girb_toolbox::{Action, Effect, Offer, Tool, ToolContext, ToolError, field};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::report::presented;
+use super::{Runs, command};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
+const FAILURE_BYTES: usize = 9000;
+const LIBRARY_HINT: &str = "Libraries were not recorded. If the bug may be in one, call again with \
+    `into`: its name, or \"all\".";
+
+pub struct Why(pub Arc<Runs>);
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Arguments {
+    #[serde(default)]
+    command: Vec<String>,
+    expression: Option<String>,
+    timeout: Option<f64>,
+    #[serde(default)]
+    into: Vec<String>,
+}
+
+#[async_trait]
+impl Tool for Why {
+    type Arguments = Arguments;
+
+    const NAME: &str = "why";
+    const DESCRIPTION: &str = "Run `command` and trace its failure to the line that caused it. \
+        `expression`, as in the source: where its value came from in the last such run.";
+    const EFFECT: Effect = Effect::Acts;
+
+    fn offer(&self, _context: &ToolContext) -> Offer {
+        Offer::advertised_if(!self.0.withholds_evidence())
+    }
+
+    async fn action(&self, arguments: &Arguments, context: &ToolContext) -> Action {
+        if arguments.command.is_empty() {
+            return Action::harmless(arguments.expression.clone().unwrap_or_default());
+        }
+        command::running(&command::options(&arguments.command, context))
+    }
+
+    async fn run(&self, arguments: Arguments, context: &ToolContext) -> Result<Value, ToolError> {
+        let expression = arguments.expression.as_deref().map(str::trim).filter(|it| !it.is_empty());
+        if arguments.command.is_empty() {
+            let expression = expression.ok_or(ToolError::new("Give `command` or `expression`."))?;
+            let recording = self.0.recording().ok_or(ToolError::new(
+                "expression: no run has been recorded yet. Give `command` too.",
+            ))?;
+            return provenance(expression, &recording, context);
+        }
+        let timeout = command::time_limit(arguments.timeout)?.or(Some(DEFAULT_TIMEOUT));
+        let records_libraries = !arguments.into.is_empty();
+        let options = Options {
+            timeout,
+            into: arguments.into,
+            ..command::options(&arguments.command, context)
+        };
+        let Recorded { report, recording } = command::record(options).await?;
+        let mut result = presented(&report, FAILURE_BYTES, context.gate());
+        if !records_libraries && report.failures.iter().any(|failure| failure.origin.is_none()) {
+            result["next"] = LIBRARY_HINT.into();
+        }
+        if let Some(expression) = expression {
+            result["expression"] =
+                provenance(expression, &recording, context).unwrap_or_else(|it| it.0);
+        }
+        self.0.keep_recording(recording);
+        Ok(result)
+    }
+
+    fn summarize(&self, result: &Value) -> String {
+        let origin = &result["failures"].get(0).unwrap_or(result)["origin"];
+        let outcome = result["status"].as_str().unwrap_or(field(result, "value"));
+        match origin["file"].as_str() {
+            Some(file) => format!("{outcome}, because of {file}:{}", origin["line"]),
+            None => outcome.to_owned(),
+        }
+    }
+}
+
+fn provenance(
+    expression: &str,
+    recording: &Recording,
+    context: &ToolContext,
+) -> Result<Value, ToolError> {
+    let found = recording.provenance(expression).ok_or_else(|| {
+        ToolError::new(format!(
+            "expression: no value of `{expression}` was recorded before a failure. Write it \
+             exactly as in a line that ran."
+        ))
+    })?;
+    let steps = found.chain.iter().map(|step| (&step.expression, &step.value));
+    for (expression, value) in steps.chain([(&found.expression, &found.value)]) {
+        context.gate().learn_inspected(expression, value);
+    }
+    Ok(json!(found))
+}
