@@ -25,6 +25,26 @@ pub struct PumaProcess {
     pub worker: Option<u32>,
 }
 
+/// What the probe has learned of filtered columns since its last reply.
+#[derive(Debug, Default, Deserialize)]
+pub struct Filtered {
+    /// Each with its table, or none if it is filtered in all.
+    pub columns: Vec<(Option<String>, String)>,
+    pub plain_columns: Vec<String>,
+    pub values: Vec<String>,
+    /// The values that the code behind this reply has read.
+    pub just_read: Vec<String>,
+}
+
+/// Goes with every request, as `sql_words`. Spaces separate the words.
+#[derive(Debug, Serialize)]
+pub struct SqlWords {
+    /// The verbs of statements that may only read.
+    pub reads: &'static str,
+    /// Words that make such a statement write.
+    pub writes_within: &'static str,
+}
+
 /// What the application is in the middle of.
 #[derive(Debug, Deserialize)]
 pub struct Work {
@@ -136,6 +156,8 @@ pub struct Effects {
     pub queries: QueryLog,
     pub stopped: Option<StoppedEffect>,
     pub rolled_back: bool,
+    /// Whether the records that the code touched were put back as they were before it.
+    pub restored: bool,
     /// The mails and jobs that a rolled-back run left out.
     pub withheld: Vec<String>,
 }

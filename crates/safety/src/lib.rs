@@ -2,12 +2,15 @@
 //!
 //! Both catch mistakes. Neither is a sandbox: see docs/safety.md.
 
+mod filtered;
 pub mod gate;
 mod judge;
 mod redact;
 
+pub use filtered::FilteredColumns;
 pub use judge::{
-    MAX_CODE_BYTES, Risk, RiskKind, Scope, judge_debugger_command, judge_read, judge_ruby,
+    MAX_CODE_BYTES, Risk, RiskKind, SQL_READS, SQL_WRITES_WITHIN, Scope, judge_debugger_command,
+    judge_read, judge_ruby,
 };
 pub use redact::{PatternError, Redactor, contains_redaction_mark};
 

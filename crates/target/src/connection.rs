@@ -3,10 +3,13 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
 
 use async_trait::async_trait;
 use futures::StreamExt;
+use girb_protocol::rails::SqlWords;
 use girb_protocol::rpc::Envelope;
+use girb_safety::{SQL_READS, SQL_WRITES_WITHIN};
 use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
@@ -27,6 +30,8 @@ pub struct Connection {
     outgoing: mpsc::UnboundedSender<String>,
     pending: Pending,
     next_id: AtomicU64,
+    /// By this the probe tells a new core, which knows nothing of what an earlier one was told.
+    name: String,
 }
 
 impl Connection {
@@ -40,7 +45,8 @@ impl Connection {
         let pending: Pending = Arc::new(Mutex::new(Some(HashMap::new())));
         tokio::spawn(write_lines(writer, lines));
         tokio::spawn(read_messages(reader, pending.clone(), calls));
-        (Arc::new(Connection { outgoing, pending, next_id: AtomicU64::new(1) }), incoming)
+        let name = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos().to_string();
+        (Arc::new(Connection { outgoing, pending, next_id: AtomicU64::new(1), name }), incoming)
     }
 
     pub fn notify(&self, method: &str, params: impl Serialize) {
@@ -70,7 +76,9 @@ impl Transport for Connection {
             Some(pending) => pending.insert(id, sender),
             None => return Err(TargetError::Gone),
         };
-        self.send(json!({"id": id, "method": method, "params": params}));
+        // Any request may set off code in Rails, where the probe must tell a write before it is sent.
+        let sql = SqlWords { reads: SQL_READS, writes_within: SQL_WRITES_WITHIN };
+        self.send(json!({"id": id, "method": method, "params": params, "sql_words": sql, "connection": self.name}));
         response.await.map_err(|_| TargetError::Gone)
     }
 }

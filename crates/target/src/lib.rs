@@ -9,6 +9,7 @@ pub mod host;
 pub mod placement;
 pub mod postmortem;
 pub mod project;
+mod screening;
 mod target;
 
 pub use target::{Supervisor, Target, TargetError, Transport};

@@ -1,7 +1,7 @@
 //! Typed requests to a probe, over any transport.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use girb_protocol::Request;
@@ -9,6 +9,7 @@ use girb_protocol::rpc::Envelope;
 use serde_json::Value;
 
 use crate::files::{Files, LocalFiles};
+use crate::screening::Screened;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum TargetError {
@@ -45,21 +46,18 @@ pub trait Supervisor: Send + Sync {
 
 #[derive(Clone)]
 pub struct Target {
-    transport: Arc<dyn Transport>,
+    transport: Arc<Screened>,
     supervisor: Option<Arc<dyn Supervisor>>,
     /// Keeps the calls of two supervised requests from interleaving.
     supervising: Arc<tokio::sync::Mutex<()>>,
-    /// A set, since every report of a running program repeats its environment.
-    named_strings: Arc<Mutex<BTreeSet<(String, String)>>>,
 }
 
 impl Target {
     pub fn new(transport: Arc<dyn Transport>) -> Target {
         Target {
-            transport,
+            transport: Arc::new(Screened::new(transport)),
             supervisor: None,
             supervising: Arc::default(),
-            named_strings: Arc::default(),
         }
     }
 
@@ -78,7 +76,6 @@ impl Target {
             }
             None => self.transport.call(R::METHOD, params).await?,
         };
-        self.named_strings.lock().expect("not poisoned").extend(response.named_strings);
         match response.error {
             Some(fault) => Err(TargetError::Refused(fault.message)),
             None => serde_json::from_value(response.result).map_err(garbled),
@@ -96,6 +93,6 @@ impl Target {
 
     /// The strings seen in responses since the last call, each with the name it was stored under.
     pub fn take_named_strings(&self) -> BTreeSet<(String, String)> {
-        std::mem::take(&mut self.named_strings.lock().expect("not poisoned"))
+        self.transport.take_named_strings()
     }
 }

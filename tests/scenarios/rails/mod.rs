@@ -1,8 +1,10 @@
 //! A real Rails application: its console, its requests, and its database.
 
 mod console;
+mod filtering;
 mod guarding;
 mod requests;
+mod restoring;
 mod tools;
 mod why;
 

@@ -49,6 +49,19 @@ fn the_tools_describe_the_application() {
         assert_contains!(console.call("query_model", json!({"code": code}))["error"], "only reads");
     }
 
+    // The guard that reads the code does not see these statements.
+    for function in ["lo_unlink", "lo_export", "set_config"] {
+        let code = format!(
+            "Order.pluck(Arel.sql({:?}.reverse + '(1)'))",
+            String::from_iter(function.chars().rev())
+        );
+        assert_contains!(
+            console.call("query_model", json!({"code": code}))["error"],
+            "Stopped before",
+            function
+        );
+    }
+
     let result = console.call("evaluate_code", json!({"code": "Order.all.map(&:total_cents)"}));
     assert_eq!(result["sql"][0], r#"SELECT "orders".* FROM "orders""#);
     assert_contains!(result["sql"][1], "2 times from app/models/order.rb:13, first as: SELECT");

@@ -17,6 +17,7 @@ use std::path::PathBuf;
 
 pub use self::debugger::judge_debugger_command;
 pub use self::paths::judge_read;
+pub use self::sql::{READS as SQL_READS, WRITES_WITHIN as SQL_WRITES_WITHIN};
 
 /// Longer code is not parsed, and asks.
 pub const MAX_CODE_BYTES: usize = 64 * 1024;

@@ -2,11 +2,12 @@
 
 use crate::listed;
 
-const READS: &str = "select with explain show describe desc values table pragma";
+/// The verbs of statements that may only read.
+pub const READS: &str = "select with explain show describe desc values table pragma";
 const WRITES: &str = "insert update delete replace merge drop alter create truncate grant revoke vacuum reindex copy";
 /// Words that make a statement write although it starts as a query.
-const WRITES_WITHIN: &str = "insert update delete merge into drop alter create setval nextval set_config \
-    pg_terminate_backend pg_cancel_backend lo_export lo_unlink";
+pub const WRITES_WITHIN: &str = "insert update delete merge into drop alter create setval nextval set_config \
+    pg_terminate_backend pg_cancel_backend lo_export lo_unlink lo_import lo_create lo_creat lo_from_bytea lo_put lowrite";
 
 pub(super) fn only_reads(sql: &str) -> bool {
     without_quotes_and_comments(sql)

@@ -146,7 +146,7 @@ fn match_end(text: &str, start: usize, secret: &str) -> Option<usize> {
 }
 
 /// The secret as it is, and as `inspect`, JSON, both at once, and URLs write it.
-fn spellings_of(secret: &str) -> [String; 8] {
+pub(crate) fn spellings_of(secret: &str) -> [String; 8] {
     let json = |text: &str| {
         let quoted = serde_json::Value::from(text).to_string();
         quoted[1..quoted.len() - 1].to_owned()

@@ -16,6 +16,7 @@ use std::ops::Range;
 use serde_json::Value;
 
 use self::learned::Learned;
+pub(crate) use self::learned::spellings_of;
 use self::names::is_secret_entry;
 use self::patterns::Pattern;
 pub use self::patterns::PatternError;
@@ -210,7 +211,7 @@ fn is_word_byte(byte: u8) -> bool {
 }
 
 /// Whether a word begins at `index`. The letter or digits of an escape such as `\n` or `%3D` are not part of one.
-fn starts_word(text: &str, index: usize) -> bool {
+pub(crate) fn starts_word(text: &str, index: usize) -> bool {
     match text.as_bytes()[..index] {
         [.., b'\\', b'n' | b'r' | b't'] | [.., b'%', b'2' | b'3', _] | [] => true,
         [.., previous] => !previous.is_ascii_alphanumeric(),

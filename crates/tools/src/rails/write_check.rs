@@ -82,9 +82,7 @@ impl Supervisor for Watch {
             let effect = serde_json::from_value(held.clone())
                 .map_err(|error| TargetError::Garbled(error.to_string()))?;
             let answer = json!(self.decide(&effect).await);
-            let earlier = response.named_strings;
             response = transport.call(Resume::METHOD, answer).await?;
-            response.named_strings.extend(earlier);
         }
         release.0 = None;
         Ok(response)

@@ -11,6 +11,7 @@ use serde_json::{Map, Value};
 use super::sql;
 
 const MAX_QUERY_LINES: usize = 10;
+const RESTORED: &str = "Records are as they were before the call. Other objects stay changed.";
 
 /// What Active Record logs for one statement, with or without colours.
 static LOG_ENTRY: LazyLock<Regex> = LazyLock::new(|| {
@@ -34,14 +35,12 @@ pub fn site(effect: &Effect, project: &Project) -> String {
     effect.call_site.as_ref().map(|it| format!(" at {}", place(it, project))).unwrap_or_default()
 }
 
-pub fn refusal(stopped: &StoppedEffect, project: &Project) -> String {
-    let StoppedEffect { effect, reason } = stopped;
+/// Why the code was stopped, if it was.
+pub fn refusal(effects: &Effects, project: &Project) -> Option<String> {
+    let StoppedEffect { effect, reason } = effects.stopped.as_ref()?;
     let reason = reason.as_deref().unwrap_or("This tool only reads.");
-    format!(
-        "Stopped{} before: {}\n{reason} What the code changed in memory before that stays changed.",
-        site(effect, project),
-        text(effect)
-    )
+    let memory = if effects.restored { RESTORED } else { "What the code did before that stays." };
+    Some(format!("Stopped{} before: {}\n{reason} {memory}", site(effect, project), text(effect)))
 }
 
 /// The fields to add to a tool's result.
@@ -51,7 +50,7 @@ pub fn fields(effects: &Effects, project: &Project) -> Map<String, Value> {
         fields.insert("sql".into(), sql::lines(&effects.queries, MAX_QUERY_LINES, project).into());
     }
     if effects.rolled_back {
-        let note = "Its SQL was rolled back, at the user's choice. Objects in memory may be stale.";
+        let note = format!("Its SQL was rolled back, at the user's choice. {RESTORED}");
         fields.insert("rolled_back".into(), note.into());
     }
     if !effects.withheld.is_empty() {

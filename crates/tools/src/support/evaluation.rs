@@ -65,8 +65,9 @@ pub fn result<T>(
 
 pub fn value_of<T>(evaluated: Evaluated<T>, context: &ToolContext) -> Result<T, ToolError> {
     // The code may have rescued the exception that stopped it, and then its value misleads.
-    if let Some(stopped) = evaluated.effects.and_then(|effects| effects.stopped) {
-        return Err(ToolError::new(effects::refusal(&stopped, &context.project)));
+    if let Some(refusal) = evaluated.effects.and_then(|it| effects::refusal(&it, &context.project))
+    {
+        return Err(ToolError::new(refusal));
     }
     let message = match (evaluated.value, evaluated.stopped, &evaluated.error) {
         (Some(value), ..) => return Ok(value),

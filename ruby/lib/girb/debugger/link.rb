@@ -28,7 +28,7 @@ module Girb
       private
 
       def send_last_report(report)
-        @channel.send_message({ method: "ended", params: report, named_strings: Probe::Describer.take_named_strings })
+        @channel.send_message({ method: "ended", params: report, **Probe.secrets_met })
       end
 
       def answer_all(driver, control)

@@ -5,7 +5,8 @@ module Girb
     # Asks about an object without running any of its own code, so it works on a BasicObject or a proxy.
     module Reflection
       KERNEL = %i[
-        class frozen? instance_variable_get instance_variables method singleton_class singleton_methods
+        class frozen? instance_variable_get instance_variable_set instance_variables method remove_instance_variable
+        singleton_class singleton_methods
       ].to_h { [_1, Kernel.instance_method(_1)] }.freeze
       MODULE_NAME = Module.instance_method(:name)
       MODULE_TO_S = Module.instance_method(:to_s)

@@ -7,9 +7,6 @@ module Girb
       # The core is told of each string that is hidden here, and then hides it wherever else it appears.
       class Filter
         MASK = "[FILTERED]"
-        # A column that is compared with a literal, or with a list of them.
-        COMPARISON = /(?<start>(?<column>\w+)["`]?\s*(?:[!<>]?=|<>|(?:NOT\s+)?(?:I?LIKE|IN))\s*)
-                      (?<value>(?<literal>'(?:[^']|'')*'|\d[\d.]*)|\(\g<literal>(?:,\s*\g<literal>)*\))/xi
         # Rails filters `sort_key` too, and hiding its value "created_at" everywhere would garble the code.
         WORDS = /\A[a-z_]+\z/in
 
@@ -24,11 +21,11 @@ module Girb
           sample = String === value ? value : "value"
           return value if filter_for(model ? [model] : models).filter_param(name.to_s, sample) == sample
 
-          remember(name, value)
+          FilterReport.store.note(value)
           MASK
         end
 
-        # For a value that has left its record, such as `user.ssn` or a row of `pluck`.
+        # For a value that has left its record, and goes by the name that holds it.
         def hides?(name, value)
           @columns ||= models.flat_map { _1.instance_variable_get(:@columns_hash)&.keys || [] }.tally
           @columns.key?(name) && attribute(name, value).equal?(MASK)
@@ -36,13 +33,6 @@ module Girb
 
         def parameters(parameters)
           filter_for([]).filter(parameters).tap { remember_differences(nil, parameters, _1) }
-        end
-
-        def sql(sql)
-          Text.utf8(sql).gsub(COMPARISON) do |comparison|
-            start, column, literal = Regexp.last_match.values_at(:start, :column, :value)
-            attribute(column, literal.delete("'")).equal?(MASK) ? "#{start}#{MASK}" : comparison
-          end
         end
 
         private
@@ -53,7 +43,8 @@ module Girb
 
         def filter_for(models)
           @filters[models] ||= begin
-            patterns = OnRails.application.config.filter_parameters | models.flat_map(&:filter_attributes)
+            patterns = OnRails.application.config.filter_parameters |
+                       models.flat_map { FilteredColumns.patterns_of(_1) }
             ::ActiveSupport::ParameterFilter.new(patterns, mask: MASK)
           end
         end

@@ -31,6 +31,70 @@ module Girb
           end
         end
 
+        # For ActiveRecord::Base. Whatever changes a record calls one of these first.
+        module Records
+          %i[
+            association attributes_before_type_cast delete destroy errors freeze mark_for_destruction reload save save!
+            touch update_columns write_attribute _write_attribute
+          ].each do |name|
+            module_eval <<~RUBY, __FILE__, __LINE__ + 1
+              def #{name}(...)
+                Watch.current&.touch(self)
+                super
+              end
+            RUBY
+          end
+
+          %i[
+            attribute_in_database attribute_was read_attribute _read_attribute read_attribute_before_type_cast
+          ].each do |name|
+            module_eval <<~RUBY, __FILE__, __LINE__ + 1
+              def #{name}(attribute)
+                return super unless (watch = Watch.current)
+
+                watch.touch(self)
+                super.tap { watch.read(self, attribute, _1) }
+              end
+            RUBY
+          end
+
+          def init_with_attributes(...)
+            super.tap { Watch.current&.built(self) }
+          end
+
+          def attributes
+            return super unless (watch = Watch.current)
+
+            watch.touch(self)
+            super.each { |name, value| watch.read(self, name, value) }
+          end
+
+          def initialize(...)
+            super
+            Watch.current&.built(self)
+          end
+        end
+
+        # For ActiveRecord's Association, which a variable may hold apart from its owner.
+        module Associations
+          def reflection
+            Watch.current&.touch(owner)
+            super
+          end
+
+          def target
+            Watch.current&.touch(owner)
+            super
+          end
+        end
+
+        # For ActiveRecord's AbstractAdapter, whose `execute` returns what the driver does.
+        module RawResults
+          def execute(...)
+            Watch.current ? super.tap { Hooks.note_raw_result(_1) } : super
+          end
+        end
+
         # For Mail::Message, since `deliver!` passes by Action Mailer.
         module Deliveries
           %i[deliver deliver!].each do |name|
@@ -70,6 +134,9 @@ module Girb
             ::ActiveSupport.on_load(:active_record) do
               ::ActiveRecord::ConnectionAdapters::TransactionManager.prepend(Commits)
               ::ActiveRecord::ConnectionAdapters::ConnectionPool.prepend(Releases)
+              ::ActiveRecord::ConnectionAdapters::AbstractAdapter.prepend(RawResults)
+              ::ActiveRecord::Associations::Association.prepend(Associations)
+              prepend Records
             end
             ::ActiveSupport.on_load(:action_mailer) { ::Mail::Message.prepend(Deliveries) }
             OnRails.loaded(:Mail, :Message)&.prepend(Deliveries)
@@ -77,6 +144,12 @@ module Girb
               prepend Enqueues
               ::ActiveJob.singleton_class.prepend(BulkEnqueues)
             end
+          end
+
+          # SQLite gives hashes, and the other drivers an object with `fields`.
+          def note_raw_result(result)
+            names = Array === result ? result.first.try(:keys) : result.try(:fields)
+            FilterReport.store.note_rows(names, result.map { Hash === _1 ? _1.values : _1 }) if names
           end
 
           def describe_jobs(jobs)

@@ -8,20 +8,24 @@ module Girb
         MAX_BYTES = 2000
         MAX_BINDS = 20
         QUOTED = %r{'[^']*'|"[^"]*"|`[^`]*`|--[^\n]*|/\*.*?\*/}mn
-        QUERY = /\A[\s(]*(?:select|with|explain|values|table|describe|desc)\b/in
-        REPORT = /\A\s*(?:show\b|pragma\b[^=]*\z)/in
         ROW_LOCK = /\bfor\s+(?:no\s+key\s+)?update\b/in
-        WRITES_WITHIN = /\b(?:insert|update|delete|merge|into|setval|nextval|pg_(?:terminate|cancel)_backend)\b/in
-        ROW_CHANGE = /\A[\s(]*(?:insert|update|delete|replace|merge|with|select)\b/in
+        ROW_CHANGE = /\A[\s(]*(?:insert|update|delete|replace|merge|with)\b/in
         SCHEMA_CHANGE = /\A\s*(?:create|alter|drop|truncate)\b/in
 
         class << self
+          # The core's lists: the verbs that `reads`, and the words that make such a statement write.
+          attr_writer :words
+
           # Whatever is not plainly a query counts as a write.
           def write?(sql)
-            statements(sql).any? do |statement|
-              next false if statement.match?(REPORT)
+            return true unless @words
 
-              !statement.match?(QUERY) || statement.gsub(ROW_LOCK, "").match?(WRITES_WITHIN)
+            reads, writes_within = @words.values_at(:reads, :writes_within).map(&:split)
+            statements(sql).any? do |statement|
+              verb, *rest = statement.gsub(ROW_LOCK, "").downcase.scan(/\w+/n)
+              next true if !reads.include?(verb) || (verb == "pragma" && statement.include?("="))
+
+              verb != "show" && rest.intersect?(writes_within)
             end
           end
 
@@ -32,15 +36,17 @@ module Girb
             end
           end
 
-          def describe(payload, filter = Filter.new)
-            binds = Array(payload[:binds]).first(MAX_BINDS).map { bind_text(_1, filter) }
-            { sql: filter.sql(Text.bounded(payload[:sql], MAX_BYTES)), binds: binds }
+          def describe(payload)
+            binds = Array(payload[:binds]).first(MAX_BINDS).map { bind_text(_1) }
+            { sql: text(payload[:sql], MAX_BYTES), binds: binds }
           end
 
+          # The core hides the values of filtered columns in it.
+          def text(sql, limit) = Text.bounded(sql, limit).tap { FilterReport.note_sql(_1) }
+
           def describe_log(log)
-            filter = Filter.new
             statements = log.entries.map do |entry|
-              { **describe(entry.payload, filter), **entry.to_h.except(:payload) }
+              { **describe(entry.payload), **entry.to_h.except(:payload) }
             end
             { total: log.total, statements: statements }
           end
@@ -49,11 +55,9 @@ module Girb
 
           def statements(sql) = sql.b.gsub(QUOTED, " ").split(";").grep(/\S/n)
 
-          def bind_text(bind, filter)
+          def bind_text(bind)
             named = bind.respond_to?(:value_before_type_cast)
-            value = named ? filter.attribute(bind.name, bind.value) : bind
-            return value if Filter::MASK.equal?(value)
-
+            value = named ? bind.value : bind
             Describer.note_named_string(bind.name, value) if named && String === value
             value.acts_like?(:time) ? value.to_s : Describer.new.text(value, 80)
           end

@@ -29,6 +29,14 @@ module Girb
 
         def self.record?(value) = OnRails.loaded(:ActiveRecord, :Base)&.===(value)
 
+        # Another variable may hold one of their values, and change it with no call on the record.
+        def self.records_in(binding)
+          receiver = binding.receiver
+          held = [receiver, *Snapshot.locals_of(binding).values, *Reflection.instance_variables_of(receiver).values]
+          held.flat_map { Array === _1 ? Array.instance_method(:first).bind_call(_1, 100) : [_1] }
+              .select { record?(_1) }
+        end
+
         # What `inspect_object` adds about a record.
         def record_details(record)
           changes = changes_of(record).transform_values do |pair|
@@ -43,7 +51,8 @@ module Girb
 
         # In the order of the table, which the record loses as its attributes are read.
         def attributes_of(record)
-          values = record.attributes
+          # Its `attributes` would count as read.
+          values = Reflection.kernel(record, :instance_variable_get, :@attributes).to_hash
           ordered = values.slice(*record.class.attribute_names).merge(values)
           ordered.to_h { |name, value| [name, filter.attribute(name, value, record.class)] }
         end
@@ -58,7 +67,7 @@ module Girb
 
         # Returns nil for a value that is none of Rails' business.
         def write_rails_value(value, name)
-          return @text << Filter::MASK if filtered_text?(value, name)
+          return @text << Filter::MASK if filtered_by_name?(value, name)
           return write_record(value) if Values.record?(value)
 
           case Reflection.inspect_owner(value)&.then { Reflection.name_of(_1) }
@@ -81,16 +90,17 @@ module Girb
           raise
         end
 
-        # An expression such as `user.card_number` or `User.pluck(:ssn)` goes by its last word.
-        def filtered_text?(value, name)
-          return false unless (String === name || Symbol === name) && text_or_texts?(value)
+        # A string from an expression such as `params[:user][:ssn]` goes by the last word.
+        def filtered_by_name?(value, name)
+          return false unless String === name || Symbol === name
 
-          word = Text.utf8(name.to_s[-100..] || name.to_s).scan(/\w+/).last
-          filter.hides?(word, value)
+          name = Text.utf8(name.to_s[-100..] || name.to_s)
+          (String === value || (name.match?(/\A@?\w+\z/) && plain_data?(value))) &&
+            filter.hides?(name.scan(/\w+/).last, value)
         end
 
-        def text_or_texts?(value)
-          String === value || (Array === value && Array.instance_method(:first).bind_call(value, 20).any?(String))
+        def plain_data?(value)
+          Numeric === value || (Array === value && Array.instance_method(:first).bind_call(value, 20).any?(String))
         end
 
         def write_record(record)
@@ -146,7 +156,7 @@ module Girb
         # A relation cannot be changed once it has built its SQL, so a copy builds it.
         def sql_of(source)
           sql = look { (::ActiveRecord::Relation === source ? source : source.scope).clone.to_sql }
-          sql.empty? ? "none" : Text.bounded(filter.sql(sql), MAX_SQL_BYTES)
+          sql.empty? ? "none" : Sql.text(sql, MAX_SQL_BYTES)
         rescue Unavailable => e
           "no SQL, as #{e.message}"
         end

@@ -35,6 +35,7 @@ module Girb
         def during
           outer = Fiber[KEY]
           Hooks.install
+          FilterReport.store
           @thread = Thread.current
           Fiber[KEY] = self
           yield
@@ -45,6 +46,18 @@ module Girb
 
         def ended? = @ended
 
+        # Called before anything can change the record.
+        def touch(record)
+          FilterReport.store.note_record(record) if (@checkpoint ||= Checkpoint.new).add(record)
+        end
+
+        def read(record, name, value)
+          FilterReport.store.note_read(value) if FilterReport.store.filtered?(record, name.to_s)
+        end
+
+        # A record that the code builds or loads has no earlier state than the one that it is built with.
+        def built(record) = @checkpoint&.forget(record)
+
         def statement(payload)
           return if QueryLog::HOUSEKEEPING.include?(payload[:name])
 
@@ -54,6 +67,7 @@ module Girb
             raise Blocked, "girb runs no query to describe a value"
           end
           log.add(payload)
+          load_models(payload[:sql]) if payload[:name].nil? || payload[:name] == "SQL"
         end
 
         # A mail or a job cannot be taken back, so a run that is rolled back leaves it out, and returns `stand_in`.
@@ -80,19 +94,30 @@ module Girb
         end
 
         def report
-          { queries: Sql.describe_log(log), stopped: @stopped, withheld: @withheld, rolled_back: !@rolling_back.nil? }
+          { queries: Sql.describe_log(log), stopped: @stopped, withheld: @withheld, rolled_back: !@rolling_back.nil?,
+            restored: undone? }
         end
 
         private
 
+        # Only its model knows which columns of a table are filtered, and raw SQL does not load it.
+        def load_models(sql)
+          SelectList.new(sql).tables.each { _1.classify.safe_constantize }
+        rescue StandardError, ScriptError
+          nil
+        end
+
+        # After a write that stands, a record that was put back would no longer match its row.
+        def undone? = !@rolling_back.nil? || (!@stopped.nil? && !@wrote)
+
         def write(payload)
-          return @irreversible = true if @allowed.include?(:write)
+          return @irreversible = @wrote = true if @allowed.include?(:write)
 
           connection = payload[:connection]
           # Another thread has a connection of its own, which this one cannot roll back.
           reversible = Thread.current == @thread && Sql.reversible?(payload[:sql], connection)
           ruling = decide({ kind: :write, statement: Sql.describe(payload) }, reversible)
-          ruling == :allow ? @irreversible = true : transactions.enclose(connection)
+          ruling == :allow ? @irreversible = @wrote = true : transactions.enclose(connection)
         end
 
         def decide(effect, reversible)
@@ -129,6 +154,7 @@ module Girb
           @otherwise = :stop
           Thread.handle_interrupt(Deadline::Stop => :never) do
             @irreversible && !@rolling_back ? transactions.commit : transactions.roll_back
+            @checkpoint&.restore if undone?
           end
         ensure
           @ended = true

@@ -44,7 +44,10 @@ module Girb
         def call(params, scope)
           binding = binding_for(params, scope)
           describer = Describer.new(inspect_seconds: 1, total_seconds: 2)
-          guarded(params[:seconds], params[:permits]) { yield evaluate(params[:code], binding), describer }
+          guarded(params[:seconds], params[:permits]) do
+            OnRails::Watch.current&.then { |watch| OnRails::Values.records_in(binding).each { watch.touch(_1) } }
+            yield evaluate(params[:code], binding), describer
+          end
         end
 
         # Runs the block with a deadline and with its output captured. In Rails, `permits` limits what it may do.
