@@ -12,7 +12,7 @@ if first && !File.identical?(first, "#{__dir__}/girb/version.rb")
 end
 
 require_relative "girb/version"
-require_relative "girb/configuration"
+require_relative "girb/api/configuration"
 require_relative "girb/when_defined"
 
 # A debugging assistant for Ruby. Requiring it only arranges for the rest to load once a console opens.
@@ -21,16 +21,16 @@ module Girb
   class ConfigurationError < Error; end
   class ApiError < Error; end
 
-  autoload :AskKey, "#{__dir__}/girb/ask_key"
+  autoload :AskKey, "#{__dir__}/girb/console/ask_key"
   autoload :Console, "#{__dir__}/girb/console"
   autoload :Env, "#{__dir__}/girb/env"
-  autoload :Girbrc, "#{__dir__}/girb/girbrc"
-  autoload :IrbAdapter, "#{__dir__}/girb/irb_adapter"
-  autoload :IrbGem, "#{__dir__}/girb/irb_gem"
+  autoload :Girbrc, "#{__dir__}/girb/api/girbrc"
+  autoload :IrbAdapter, "#{__dir__}/girb/irb/adapter"
+  autoload :IrbLoader, "#{__dir__}/girb/irb/loader"
   autoload :Probe, "#{__dir__}/girb/probe"
-  autoload :Providers, "#{__dir__}/girb/providers"
-  autoload :Question, "#{__dir__}/girb/question"
-  autoload :Tools, "#{__dir__}/girb/tools"
+  autoload :Providers, "#{__dir__}/girb/api/providers"
+  autoload :Question, "#{__dir__}/girb/console/question"
+  autoload :Tools, "#{__dir__}/girb/api/tools"
 
   class << self
     attr_accessor :debug_session
@@ -60,10 +60,10 @@ module Girb
     end
   end
 
-  WhenDefined.call("Rails::Application") { require_relative "girb/railtie" }
+  WhenDefined.call("Rails::Application") { require_relative "girb/rails/railtie" }
 
   WhenDefined.call("DEBUGGER__::Session") do
-    require_relative "girb/debugger/prompt"
+    require_relative "girb/debug/prompt"
     Debugger::Prompt.install
   end
 
@@ -77,7 +77,7 @@ end
 class Binding
   # Opens IRB here, with the assistant.
   def girb(show_code: true)
-    Girb::IrbGem.load
+    Girb::IrbLoader.load
     irb(show_code: show_code)
   end
 end

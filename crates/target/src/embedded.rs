@@ -45,12 +45,19 @@ pub fn with_requirements(path: &str, files: &mut Vec<(String, String)>) {
     let mut text = String::new();
     for line in source(path).expect("a required file is embedded").lines() {
         match line.strip_prefix("require_relative ").map(|name| name.trim_matches('"')) {
-            Some(name) => with_requirements(&format!("{folder}/{name}.rb"), files),
+            Some(name) => with_requirements(&required_path(folder, name), files),
             None => text += line,
         }
         text.push('\n');
     }
     files.push((path.to_owned(), text));
+}
+
+fn required_path(folder: &str, name: &str) -> String {
+    match (name.strip_prefix("../"), folder.rsplit_once('/')) {
+        (Some(name), Some((parent, _))) => required_path(parent, name),
+        _ => format!("{folder}/{name}.rb"),
+    }
 }
 
 /// The Ruby that girb starts when the user has not named a command.

@@ -3,7 +3,9 @@
 module Girb
   # Tells whose code a path holds: the console's, a library's or the application's.
   module Paths
-    @console = ["#{__dir__}/", "#{__dir__}.rb"]
+    OWN_FOLDER = "#{__dir__}/".freeze
+
+    @console = [OWN_FOLDER, "#{__dir__}.rb"]
 
     class << self
       # girb's own, to which a console adds its.

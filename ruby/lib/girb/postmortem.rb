@@ -2,7 +2,7 @@
 
 require_relative "recorder"
 require_relative "postmortem/frames"
-require_relative "postmortem/line"
+require_relative "postmortem/core_pipes"
 
 module Girb
   # Keeps a process that failed under `girb why` open for questions, in the frame that raised.
@@ -29,7 +29,7 @@ module Girb
         Raises.last_failure = frames.stop
         if Process.ppid != @core_pid
           leave_fork
-        elsif failing?(ending) && !(SystemExit === error && Line.taken?(@folder, "fork"))
+        elsif failing?(ending) && !(SystemExit === error && CorePipes.taken?(@folder, "fork"))
           wait_in_place(ending)
         end
       end
@@ -40,15 +40,15 @@ module Girb
       end
 
       def wait_in_place(ending)
-        line = Line.take(@folder, "own") or return
+        pipes = CorePipes.take(@folder, "own") or return
         end_other_threads
         # Ruby would print this last of all, after girb's report.
         $stderr.write(ending.full_message) unless SystemExit === ending
         [STDOUT, STDERR].reject(&:closed?).each(&:flush)
         disconnect([0, 1, 2])
         $stderr = STDERR
-        line.announce(Process.pid)
-        line.serve
+        pipes.announce(Process.pid)
+        pipes.serve
       end
 
       # Ruby is about to do the same, and their work must not go on meanwhile.
@@ -62,10 +62,10 @@ module Girb
 
       # It forks twice, so that nothing that waits for this process's children waits for that one.
       def leave_fork
-        line = Line.take(@folder, "fork") or return
-        Process.wait(quiet_fork { line.announce(quiet_fork { stand_in(line) }) })
+        pipes = CorePipes.take(@folder, "fork") or return
+        Process.wait(quiet_fork { pipes.announce(quiet_fork { stand_in(pipes) }) })
       ensure
-        line&.close
+        pipes&.close
       end
 
       def quiet_fork
@@ -73,16 +73,16 @@ module Girb
           Process.fork do
             yield
           ensure
-            Line.end_process
+            CorePipes.end_process
           end
         end
       end
 
       # A pipe, a port or a lock that the fork kept open could hold up the rest of the command.
-      def stand_in(line)
+      def stand_in(pipes)
         Process.setsid
-        disconnect(Dir.children("/dev/fd").map(&:to_i) - line.descriptors)
-        line.serve
+        disconnect(Dir.children("/dev/fd").map(&:to_i) - pipes.descriptors)
+        pipes.serve
       end
 
       def disconnect(descriptors)

@@ -114,7 +114,7 @@ fn loader() -> String {
     // The process may have another girb loaded, or the girb gem, so the probe gets a namespace of its own.
     let namespace = format!("GirbProbe_{}", embedded::fingerprint());
     let mut files = Vec::new();
-    embedded::with_requirements("girb/debugger.rb", &mut files);
+    embedded::with_requirements("girb/debug.rb", &mut files);
     let evaluations = files.iter().map(|(path, source)| {
         let source = BASE64_STANDARD.encode(source);
         format!("space.module_eval('{source}'.unpack1('m0').force_encoding('UTF-8'), '(girb-probe)/{path}')\n")

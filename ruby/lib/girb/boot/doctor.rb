@@ -3,14 +3,14 @@
 # One check of `girb doctor`, named by the argument. It loads a part as a real run would, and prints
 # what it found as JSON. A fault is a line of girb's on stderr, which a real run would print too.
 
-require_relative "../../girb"
+require_relative ".."
 
 findings = STDOUT.dup
 STDOUT.reopen(File::NULL)
 
 checks = {
   "irb" => lambda do
-    Girb::IrbGem.load
+    Girb::IrbLoader.load
     Girb::IrbAdapter.install
     IRB::VERSION
   end,

@@ -2,7 +2,7 @@
 
 # Hosts `.girbrc`, with its providers and tools, for commands whose own target may be remote or dead.
 
-require_relative "../../girb"
+require_relative ".."
 
 channel = Girb::Probe::Channel.new(STDIN.dup, STDOUT.dup)
 # Whatever the user's code prints must not reach the channel.

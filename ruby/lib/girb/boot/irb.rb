@@ -4,9 +4,9 @@
 
 abort "girb needs Ruby 3.2 or newer, and this is #{RUBY_VERSION}. Set GIRB_RUBY or PATH." if RUBY_VERSION.to_f < 3.2
 
-require_relative "../irb_gem"
-Girb::IrbGem.load
-require_relative "../../girb"
+require_relative "../irb/loader"
+Girb::IrbLoader.load
+require_relative ".."
 
 if ARGV.first == "--debug"
   ARGV.shift

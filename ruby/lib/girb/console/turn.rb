@@ -51,9 +51,9 @@ module Girb
 
       # After Ctrl+C or the loss of the core, code may still be waiting for approval, in a transaction.
       def release_held_code
-        return unless Probe::OnRails::Run.held?
+        return unless Probe::OnRails::WatchedEvaluation.held?
 
-        @host.respond({ method: "resume", params: Probe::OnRails::Run::ABANDON })
+        @host.respond({ method: "resume", params: Probe::OnRails::WatchedEvaluation::ABANDON })
       end
 
       # Runs in a signal handler, which may have cut into a write, so the core is told later.

@@ -27,7 +27,7 @@ module Girb
       def enter_debugger
         return "this console was opened from it" if defined?(Debugger::Adapter) && Debugger::Adapter.stopped?
 
-        entered, output = Probe::Capture.call do
+        entered, output = Probe::OutputCapture.call do
           catch(:IRB_EXIT) { break_into_debugger.then { throw :IRB_EXIT, :refused } } != :refused
         end
         entered ? Debugger::Prompt.problem : output.strip

@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "../raises"
+require_relative "../console/raises"
 
 module Girb
   module Postmortem
