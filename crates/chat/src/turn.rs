@@ -195,14 +195,22 @@ impl Turn<'_> {
     }
 
     fn conclude(&self, finish: Finish, text: String) -> Ending {
-        match finish {
-            Finish::Complete if text.is_empty() => self.warn("the model gave no answer".into()),
-            Finish::Complete => {}
-            Finish::Truncated => self.warn("the answer was cut by the model's token limit".into()),
-            Finish::Refused(reason) => self.warn(format!("the model declined: {reason}")),
-            Finish::MalformedCall => self.warn("the model's tool calls could not be parsed".into()),
+        let shortfall = finish.shortfall();
+        match (finish, &shortfall) {
+            (Finish::Refused(reason), _) => self.warn(format!("the model declined: {reason}")),
+            (Finish::MalformedCall, _) => {
+                self.warn("the model's tool calls could not be parsed".into())
+            }
+            (_, Some(shortfall)) => self.warn(format!("the answer {shortfall}")),
+            _ if text.is_empty() => self.warn("the model gave no answer".into()),
+            _ => {}
         }
-        if text.is_empty() { Ending::Unanswered } else { Ending::Answered(text) }
+        match shortfall {
+            _ if text.is_empty() => Ending::Unanswered,
+            // The warning is gone when the answer is read from a file, a report or by another model.
+            Some(shortfall) => Ending::Answered(format!("{text}\n\n(This answer {shortfall}.)")),
+            None => Ending::Answered(text),
+        }
     }
 
     fn close(&mut self, ending: &Ending) {

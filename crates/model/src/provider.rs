@@ -116,10 +116,41 @@ pub enum Finish {
     Complete,
     /// Cut by the token limit. A call that was cut is left out.
     Truncated,
+    /// Ended for a reason, given here, that is not known to mean a whole reply. Its calls are left out.
+    Unfinished(String),
     /// The model or a filter declined, with the reason that the provider gave.
     Refused(String),
     /// The model tried to call a tool, and the provider could not parse it.
     MalformedCall,
+}
+
+impl Finish {
+    /// Why the text is not a whole answer, as words that follow "the answer".
+    pub fn shortfall(&self) -> Option<String> {
+        Some(match self {
+            Finish::Complete => return None,
+            Finish::Truncated => "was cut by the model's token limit".to_owned(),
+            Finish::Unfinished(reason) => {
+                format!("may be cut: the provider ended it with {reason:?}")
+            }
+            Finish::Refused(reason) => format!("was stopped: {reason}"),
+            Finish::MalformedCall => "ended in a tool call that could not be parsed".to_owned(),
+        })
+    }
+}
+
+impl Reply {
+    /// The text, for a caller that cannot use part of an answer.
+    pub fn whole_text(&self) -> Result<&str, ModelError> {
+        let text = self.message.text.trim();
+        let problem = match (&self.finish, self.finish.shortfall()) {
+            (Finish::Refused(reason), _) => format!("The model declined: {reason}."),
+            (_, Some(shortfall)) => format!("The model's answer {shortfall}."),
+            _ if text.is_empty() => "The model gave no answer.".to_owned(),
+            _ => return Ok(text),
+        };
+        Err(ModelError::new(ErrorKind::Rejected, problem))
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]

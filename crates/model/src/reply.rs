@@ -8,12 +8,28 @@ use serde_json::Value;
 
 use crate::{AssistantMessage, Finish, Replay, Reply, ToolCall, Usage, history};
 
+/// What compatible servers say in place of `stop` and `tool_calls`.
+const NORMAL_ENDS: [&str; 12] = [
+    "STOP",
+    "END",
+    "EOS",
+    "EOS_TOKEN",
+    "END_TURN",
+    "STOP_SEQUENCE",
+    "COMPLETE",
+    "COMPLETED",
+    "TOOL_CALL",
+    "TOOL_CALLS",
+    "TOOL_USE",
+    "FUNCTION_CALL",
+];
+
 pub fn convert(mut response: CompletionResponse, model: String) -> Reply {
     let finish = finish(&response);
     match finish {
         Finish::Complete => {}
         Finish::Truncated => drop_cut_call(&mut response.choice),
-        Finish::Refused(_) | Finish::MalformedCall => {
+        Finish::Refused(_) | Finish::Unfinished(_) | Finish::MalformedCall => {
             response.choice.retain(|block| !matches!(block, AssistantContent::ToolCall(_)));
         }
     }
@@ -49,8 +65,8 @@ fn finish(response: &CompletionResponse) -> Finish {
         Some(FinishReason::Other(reason)) => match reason.to_uppercase().as_str() {
             "MALFORMED_FUNCTION_CALL" | "UNEXPECTED_TOOL_CALL" => Finish::MalformedCall,
             "RECITATION" | "LANGUAGE" | "OTHER" => refused(&reason),
-            // Compatible servers have many words for a normal end.
-            _ => Finish::Complete,
+            word if NORMAL_ENDS.contains(&word) => Finish::Complete,
+            _ => Finish::Unfinished(reason.clone()),
         },
         _ => openai_refusal(&response.raw)
             .map_or(Finish::Complete, |text| Finish::Refused(text.into())),

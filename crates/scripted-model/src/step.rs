@@ -60,6 +60,7 @@ pub(crate) enum Stop {
     Refusal,
     Pause,
     MalformedCall,
+    Other(&'static str),
 }
 
 impl Step {
@@ -99,6 +100,11 @@ impl Step {
     /// A reply that reaches the token limit.
     pub fn truncated(text: impl Into<String>) -> Self {
         Self::stopped(text, Stop::TokenLimit)
+    }
+
+    /// A reply that ends with this word as its reason. In the Responses API it is `incomplete` for it.
+    pub fn ended_by(reason: &'static str, text: impl Into<String>) -> Self {
+        Self::stopped(text, Stop::Other(reason))
     }
 
     /// A refusal, or a filter's verdict. Ollama has neither.

@@ -70,7 +70,7 @@ fn a_ruby_tool_is_offered_and_run() {
         console.run("shop = :north");
         let found = console.call("look_up_sku", json!({"id": 3}));
         assert_eq!(found, json!({"id": 3, "shop": "north", "at": "1..2"}));
-        assert_eq!(console.last_request().tool_names().last().unwrap(), "look_up_sku");
+        assert_eq!(console.last_request().tool_names().first().unwrap(), "look_up_sku");
         assert_contains!(console.terminal.screen(), "the tool unfinished is left out");
         assert_contains!(console.call("look_up_sku", json!({}))["error"], "missing field `id`");
         assert_contains!(console.call("look_up_sku", json!({"id": 0}))["error"], "SystemExit");

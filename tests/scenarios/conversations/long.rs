@@ -139,18 +139,21 @@ fn a_small_local_context_takes_a_large_state_and_large_output() {
 }
 
 #[test]
-fn a_summary_that_fails_leaves_an_outline() {
-    let scenario = with_budget(Wire::ChatCompletions, 6000);
-    scenario.model.repeat(Step::from_fn(|request| match is_for_a_summary(request) {
-        true => Step::status(400, "not today", &[]),
-        false => Step::text("Done. ".repeat(400)),
-    }));
-    let mut console = scenario.piped();
-    for number in 0..8 {
-        assert_lacks!(console.run(&format!("qq question {number}")), "girb:");
+fn a_summary_that_fails_or_is_cut_leaves_an_outline() {
+    for failure in [Step::status(400, "not today", &[]), Step::truncated("Half a no")] {
+        let scenario = with_budget(Wire::ChatCompletions, 6000);
+        scenario.model.repeat(Step::from_fn(move |request| match is_for_a_summary(request) {
+            true => failure.clone(),
+            false => Step::text("Done. ".repeat(400)),
+        }));
+        let mut console = scenario.piped();
+        for number in 0..8 {
+            assert_lacks!(console.run(&format!("qq question {number}")), "girb:");
+        }
+        assert!(scenario.model.requests().iter().any(is_for_a_summary));
+        assert_contains!(scenario.last_body(), "Q: question ");
+        assert_lacks!(scenario.last_body(), "Half a no");
     }
-    assert!(scenario.model.requests().iter().any(is_for_a_summary));
-    assert_contains!(scenario.last_body(), "Q: question ");
 }
 
 #[test]

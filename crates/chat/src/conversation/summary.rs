@@ -40,7 +40,7 @@ pub async fn write(
     context.emit(Event::Waiting);
     let reply = model.complete(&context.gate().pass(request), &|_| {}).await;
     let reply = reply.inspect_err(|error| context.diagnose(|| format!("no summary: {error}"))).ok();
-    let notes = reply.as_ref().map(|reply| reply.message.text.trim()).filter(|it| !it.is_empty());
+    let notes = reply.as_ref().and_then(|reply| reply.whole_text().ok());
     let notes =
         notes.map_or_else(|| outline(history, count, limit), |it| context.gate().redact(it));
     (notes, reply.map(|reply| reply.usage))

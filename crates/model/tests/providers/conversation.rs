@@ -132,6 +132,29 @@ async fn a_reply_cut_by_the_token_limit_keeps_its_text_and_loses_the_cut_call() 
 }
 
 #[tokio::test]
+async fn a_reply_that_ends_for_an_unknown_reason_is_unfinished_and_makes_no_call() {
+    for wire in Wire::ALL {
+        let step =
+            Step::ended_by("ESCALATION", "So far").and_call("evaluate_code", json!({"code": "1"}));
+        let reply = Peer::start(wire, [step]).await.ask().await.unwrap();
+        assert!(
+            matches!(&reply.finish, Finish::Unfinished(reason) if reason.contains("ESCALATION")),
+            "{wire:?}: {reply:?}"
+        );
+        assert_eq!((&*reply.message.text, reply.message.calls.len()), ("So far", 0), "{wire:?}");
+        assert!(reply.whole_text().unwrap_err().message.contains("ESCALATION"));
+    }
+}
+
+#[tokio::test]
+async fn a_compatible_servers_own_word_for_a_normal_end_is_complete() {
+    for word in ["eos", "eos_token", "end_turn", "COMPLETE"] {
+        let peer = Peer::start(Wire::ChatCompletions, [Step::ended_by(word, "All.")]).await;
+        assert_eq!(peer.ask().await.unwrap().whole_text(), Ok("All."), "{word}");
+    }
+}
+
+#[tokio::test]
 async fn a_refusal_is_reported_with_a_reason() {
     for wire in Wire::ALL.into_iter().filter(|&wire| wire != Wire::Ollama) {
         let finish = Peer::start(wire, [Step::refusal()]).await.ask().await.unwrap().finish;

@@ -150,6 +150,7 @@ impl Dialect for Anthropic {
         let reason = match reply.stop {
             Stop::TokenLimit => "max_tokens",
             Stop::Refusal => "refusal",
+            Stop::Other(reason) => reason,
             Stop::Pause => "pause_turn",
             _ if reply.calls.is_empty() => "end_turn",
             _ => "tool_use",

@@ -91,6 +91,7 @@ impl Dialect for ChatCompletions {
         let finish = match reply.stop {
             Stop::TokenLimit => "length",
             Stop::Refusal => "content_filter",
+            Stop::Other(reason) => reason,
             _ if reply.calls.is_empty() => "stop",
             _ => "tool_calls",
         };

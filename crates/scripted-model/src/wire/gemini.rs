@@ -129,6 +129,7 @@ impl Dialect for Gemini {
         last["candidates"][0]["finishReason"] = json!(match reply.stop {
             Stop::TokenLimit => "MAX_TOKENS",
             Stop::Refusal => "SAFETY",
+            Stop::Other(reason) => reason,
             Stop::MalformedCall => "MALFORMED_FUNCTION_CALL",
             Stop::Complete | Stop::Pause => "STOP",
         });

@@ -93,7 +93,11 @@ impl Dialect for Ollama {
         }
         let mut last = chunk("");
         last["done"] = true.into();
-        last["done_reason"] = json!(if reply.stop == Stop::TokenLimit { "length" } else { "stop" });
+        last["done_reason"] = json!(match reply.stop {
+            Stop::TokenLimit => "length",
+            Stop::Other(reason) => reason,
+            _ => "stop",
+        });
         last["prompt_eval_count"] = ScriptedModel::INPUT_TOKENS.into();
         last["eval_count"] = ScriptedModel::OUTPUT_TOKENS.into();
         rest.push(line(last));

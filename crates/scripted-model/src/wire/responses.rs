@@ -130,9 +130,14 @@ impl Dialect for Responses {
             output.close(item);
         }
 
-        let status = if reply.stop == Stop::TokenLimit { "incomplete" } else { "completed" };
-        if reply.stop == Stop::TokenLimit {
-            response["incomplete_details"] = json!({"reason": "max_output_tokens"});
+        let shortfall = match reply.stop {
+            Stop::TokenLimit => Some("max_output_tokens"),
+            Stop::Other(reason) => Some(reason),
+            _ => None,
+        };
+        let status = if shortfall.is_some() { "incomplete" } else { "completed" };
+        if let Some(reason) = shortfall {
+            response["incomplete_details"] = json!({"reason": reason});
         }
         response["status"] = status.into();
         response["output"] = output.items.into();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use girb_chat::turn::total_usage;
 use girb_chat::{BYTES_PER_TOKEN, DEFAULT_BUDGET_TOKENS};
-use girb_model::{ErrorKind, Finish, Message, ModelError, Provider, Request, Thinking, Usage};
+use girb_model::{ErrorKind, Message, ModelError, Provider, Request, Thinking, Usage};
 use girb_safety::judge_read;
 use girb_target::files::numbered_lines;
 use girb_toolbox::{Event, Models, ToolContext};
@@ -134,12 +134,7 @@ impl Expert {
         context.emit(Event::Waiting);
         let reply = self.model.complete(&context.gate().pass(request), &|_| {}).await?;
         usage.push(reply.usage);
-        let problem = match reply.finish {
-            Finish::Refused(reason) => format!("declined: {reason}"),
-            _ if reply.message.text.trim().is_empty() => "gave no answer".to_owned(),
-            _ => return Ok(reply.message.text),
-        };
-        Err(ModelError::new(ErrorKind::Rejected, format!("{} {problem}.", self.model.info().id())))
+        Ok(reply.whole_text()?.to_owned())
     }
 
     fn budget(&self, context: &ToolContext) -> usize {

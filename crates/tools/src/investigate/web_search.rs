@@ -34,7 +34,7 @@ impl Tool for WebSearch {
         let reply = model.web_search(&context.gate().pass(arguments.query)).await;
         let reply = reply.map_err(|error| ToolError::new(error.message))?;
         context.emit(Event::Spent { model: model.info().id(), usage: reply.usage });
-        Ok(json!({"answer": reply.message.text}))
+        Ok(json!({"answer": reply.whole_text()?}))
     }
 
     fn summarize(&self, result: &Value) -> String {

@@ -69,10 +69,7 @@ async fn ask(
         context.gate().pass(Request { system, messages: messages.clone(), ..Request::default() });
     let reply = model.complete(&request, &|_| {}).await?;
     context.emit(Event::Spent { model: model.info().id(), usage: reply.usage });
-    let text = reply.message.text.trim().to_owned();
-    if text.is_empty() {
-        return Err(ToolError::new("The model gave no answer."));
-    }
+    let text = reply.whole_text()?.to_owned();
     messages.push(Message::Assistant(reply.message));
     Ok(text)
 }
