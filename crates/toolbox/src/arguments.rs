@@ -15,6 +15,9 @@ use crate::ToolError;
 /// Keywords that cost bytes in every request, or that some providers and clients reject.
 const DROPPED_KEYWORDS: [&str; 4] = ["$schema", "title", "format", "default"];
 
+/// A schema may refer to itself.
+const MAX_SCHEMA_DEPTH: usize = 6;
+
 /// Each is made once, since that takes longer than a quick call does.
 pub fn schema_of<T: JsonSchema + 'static>() -> Arc<Value> {
     static MADE: Mutex<BTreeMap<TypeId, Arc<Value>>> = Mutex::new(BTreeMap::new());
@@ -62,15 +65,18 @@ pub fn parse<T: DeserializeOwned + JsonSchema + 'static>(
     serde_path_to_error::deserialize(fields).map_err(|error| rejection(error, &schema))
 }
 
-/// Forgives the slips of small models that leave no doubt: `null` for absent, quoted numbers,
-/// and one text for a list.
+/// Forgives the slips of small models that leave no doubt: quoted numbers, one text for a list,
+/// and `null` for absent where the schema has no place for it.
 pub fn tidied(arguments: &Value, schema: &Value) -> Result<Map<String, Value>, ToolError> {
     let mut fields = match arguments {
         Value::Object(fields) => fields.clone(),
         Value::Null => Map::new(),
         _ => return Err(rejection("they are not a JSON object", schema)),
     };
-    fields.retain(|_, value| !value.is_null());
+    fields.retain(|name, value| {
+        let declared = schema["properties"].get(name).or(schema.get("additionalProperties"));
+        !value.is_null() || declared.is_some_and(|it| allows_null(it, schema, MAX_SCHEMA_DEPTH))
+    });
     for (name, value) in &mut fields {
         let wanted = schema["properties"][name]["type"].as_str();
         let quoted = value.as_str().filter(|_| wanted != Some("string"));
@@ -91,6 +97,28 @@ pub fn tidied(arguments: &Value, schema: &Value) -> Result<Map<String, Value>, T
         }
     }
     Ok(fields)
+}
+
+fn allows_null(schema: &Value, root: &Value, depth: usize) -> bool {
+    let (Value::Object(keywords), Some(depth)) = (schema, depth.checked_sub(1)) else {
+        return *schema == true;
+    };
+    let allows = |schema: &Value| allows_null(schema, root, depth);
+    // `nullable` is OpenAPI's way, which servers made from such a description keep.
+    schema["nullable"] == true
+        || keywords.iter().all(|(keyword, value)| match (keyword.as_str(), value) {
+            ("type", Value::Array(types)) => types.iter().any(|kind| kind == "null"),
+            ("type", kind) => kind == "null",
+            ("enum", Value::Array(choices)) => choices.contains(&Value::Null),
+            ("const", value) => value.is_null(),
+            ("anyOf" | "oneOf", Value::Array(choices)) => choices.iter().any(allows),
+            ("allOf", Value::Array(parts)) => parts.iter().all(allows),
+            ("not", excluded) => !allows(excluded),
+            ("$ref", Value::String(place)) => {
+                root.pointer(place.trim_start_matches('#')).is_none_or(allows)
+            }
+            _ => true,
+        })
 }
 
 pub fn rejection(problem: impl std::fmt::Display, schema: &Value) -> ToolError {
@@ -133,6 +161,32 @@ mod tests {
         assert_eq!(parse(&json!({"title": "12", "line": "3", "all": "true"})), Ok(expected));
         let expected = Arguments { title: "a".into(), line: Some(3), all: false };
         assert_eq!(parse(&json!({"title": "a", "line": 3.0, "all": null})), Ok(expected));
+    }
+
+    #[test]
+    fn null_is_kept_wherever_the_schema_allows_it() {
+        let allowing = [
+            json!({"type": ["string", "null"]}),
+            json!({"anyOf": [{"type": "integer"}, {"type": "null"}]}),
+            json!({"type": "string", "nullable": true}),
+            json!({"enum": ["a", null]}),
+            json!({"$ref": "#/$defs/maybe"}),
+            json!({"description": "Anything"}),
+            json!(true),
+        ];
+        let refusing = [
+            json!({"type": "string"}),
+            json!({"enum": ["a"]}),
+            json!({"allOf": [{"$ref": "#/$defs/maybe"}, {"type": "string"}]}),
+            json!({"$ref": "#/properties/owner"}),
+        ];
+        let keeps = |owner: &Value| {
+            let schema =
+                json!({"properties": {"owner": owner}, "$defs": {"maybe": {"type": ["null"]}}});
+            tidied(&json!({"owner": null}), &schema).unwrap().contains_key("owner")
+        };
+        allowing.iter().for_each(|schema| assert!(keeps(schema), "{schema}"));
+        refusing.iter().for_each(|schema| assert!(!keeps(schema), "{schema}"));
     }
 
     #[test]

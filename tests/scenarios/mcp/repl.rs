@@ -360,3 +360,24 @@ fn the_users_mcp_servers_start_when_first_needed() {
         assert_contains!(run(&mut client, code)["error"], message);
     }
 }
+
+#[test]
+fn the_users_mcp_server_gets_a_null_that_its_schema_allows_and_no_secret() {
+    let server = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/mcp/echo_server.rb");
+    let girbrc = format!(
+        "Girb.configure {{ _1.mcp_servers = {{ echo: {{ command: 'ruby', args: [{server:?}] }} }} }}"
+    );
+    let scenario = scenario().with_file(".girbrc", &girbrc).with_env("SHOP_TOKEN", "fig7orchard");
+    let mut client = scenario.mcp(&[]);
+    let reply = run(&mut client, "mcp__echo__update({owner: null, title: null})");
+    assert_eq!(reply, json!({"got": {"owner": null}, "ignored_arguments": ["title"]}));
+    let leak = run(&mut client, "mcp__echo__update({title: 'fig7' + 'orchard'})");
+    assert_contains!(leak["error"], "Not sent", "secret");
+}
+
+#[test]
+fn a_misspelt_argument_is_named_in_the_result() {
+    let scenario = scenario().with_file("a.md", "one\ntwo\n");
+    let read = scenario.mcp(&[]).call("read_file", json!({"path": "a.md", "start_lin": 2}));
+    assert_eq!(read["ignored_arguments"], json!(["start_lin"]));
+}

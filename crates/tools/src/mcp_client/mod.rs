@@ -204,6 +204,8 @@ impl AnyTool for ServerTool {
         let connection = self.server.connect(context).await?;
         let tool = self.server.tool(&self.name, &connection)?;
         let fields = arguments::tidied(arguments, &json!(tool.input_schema))?;
+        let given = arguments.as_object().into_iter().flat_map(|given| given.keys());
+        let unsent: Vec<_> = given.filter(|name| !fields.contains_key(*name)).collect();
         let fields = context.gate().pass_unaltered(fields.into()).ok_or_else(|| {
             ToolError::new("Not sent: the arguments hold a secret. Leave it out of them.")
         })?;
@@ -216,11 +218,16 @@ impl AnyTool for ServerTool {
             None => "[content that is not text]",
         });
         let text = texts.collect::<Vec<_>>().join("\n");
-        match result.structured_content {
-            _ if result.is_error == Some(true) => Err(ToolError::new(text)),
-            Some(object @ Value::Object(_)) => Ok(object),
-            _ => Ok(json!({"result": text})),
+        let mut answer = match result.structured_content {
+            _ if result.is_error == Some(true) => return Err(ToolError::new(text)),
+            Some(object @ Value::Object(_)) => object,
+            _ => json!({"result": text}),
+        };
+        // Otherwise a `null` that the schema forbids would seem to have cleared its field.
+        if !unsent.is_empty() {
+            answer["ignored_arguments"] = json!(unsent);
         }
+        Ok(answer)
     }
 
     fn summarize(&self, result: &Value) -> String {
