@@ -22,6 +22,8 @@ pub struct Configuration {
     pub tools: Vec<CustomTool>,
     /// Why a tool is missing from `tools`.
     pub problems: Vec<String>,
+    /// Why `.girbrc` or `GIRB_PROVIDER` did not load, so that settings may be missing.
+    pub unloaded: Option<String>,
 }
 
 #[derive(Debug, Clone, Deserialize)]

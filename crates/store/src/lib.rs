@@ -160,7 +160,8 @@ impl<T: Document> Store<T> {
     }
 
     /// Removes what has not been saved for `days`, except `kept` and any file that girb cannot read.
-    pub fn expire(&self, days: f64, kept: &str) -> Result<(), StoreError> {
+    pub fn expire(&self, days: Option<f64>, kept: &str) -> Result<(), StoreError> {
+        let Some(days) = days else { return Ok(()) };
         let is_idle = |id: &str| {
             let idle = self.saved_at(id).and_then(|time| time.elapsed().ok());
             idle.is_some_and(|idle| idle.as_secs_f64() > days * SECONDS_A_DAY)

@@ -114,7 +114,7 @@ fn only_idle_files_of_our_own_expire() {
     plant(&store, "opened", ours, 9);
     plant(&store, "newer", r#"{"version": 2}"#, 10);
     plant(&store, "damaged", "{", 11);
-    store.expire(7.0, "opened").unwrap();
+    store.expire(Some(7.0), "opened").unwrap();
     let ids: Vec<String> = store.list().unwrap().into_iter().map(|entry| entry.id).collect();
     assert_eq!(ids, ["fresh", "opened", "newer", "damaged"]);
 }

@@ -10,7 +10,6 @@ use serde_json::Value;
 
 const DEFAULT_EVAL_SECONDS: f64 = 30.0;
 const DEFAULT_MAX_STEPS: usize = 25;
-const DEFAULT_SESSION_DAYS: f64 = 7.0;
 /// Larger numbers mean "no limit" just as well, and these overflow nothing.
 const LARGEST_NUMBER: f64 = 1e9;
 
@@ -35,11 +34,11 @@ pub struct Settings {
     pub custom_prompt: Option<String>,
     pub debug: bool,
     pub web_search: bool,
-    pub redact: Vec<String>,
     pub max_steps: usize,
     pub context_tokens: Option<u64>,
     pub session: Option<String>,
-    pub session_days: f64,
+    /// `None` keeps what is saved until the user deletes it.
+    pub session_days: Option<f64>,
     pub mcp_servers: Option<Value>,
     pub custom_tools: Vec<CustomTool>,
 }
@@ -56,14 +55,8 @@ impl Settings {
     pub fn resolve(configuration: &Configuration) -> Result<Settings, SettingError> {
         let source = Source(configuration);
         let eval_seconds = source.number("eval_timeout", Some("GIRB_EVAL_TIMEOUT"))?;
-        let patterns = configuration.settings.get("redact").and_then(Value::as_array);
         Ok(Settings {
-            selection: Selection {
-                model: source.text("model", None),
-                base_url: source.text("base_url", None),
-                api_key: source.text("api_key", None),
-                env: configuration.env.clone(),
-            },
+            selection: source.selection(),
             ruby_provider: configuration.provider.clone(),
             expert_model: source.text("expert_model", Some("GIRB_EXPERT_MODEL")),
             fast_model: source.text("fast_model", Some("GIRB_FAST_MODEL")),
@@ -72,22 +65,24 @@ impl Settings {
             custom_prompt: source.text("custom_prompt", None),
             debug: source.switch("debug", Some("GIRB_DEBUG"))?,
             web_search: source.switch("web_search", None)?,
-            redact: patterns.into_iter().flatten().map(plain_text).collect(),
             max_steps: source.count("max_steps")?.unwrap_or(DEFAULT_MAX_STEPS),
             context_tokens: source.count("context_tokens")?.map(|tokens| tokens as u64),
             session: source.text("session", Some("GIRB_SESSION")),
-            session_days: source.number("session_days", None)?.unwrap_or(DEFAULT_SESSION_DAYS),
+            session_days: source.number("session_days", None)?,
             mcp_servers: configuration.settings.get("mcp_servers").cloned(),
             custom_tools: configuration.tools.clone(),
         })
     }
+}
 
-    /// Tells the gate of the keys, the environment and the user's patterns.
-    pub fn teach(&self, gate: &Gate) -> Result<(), PatternError> {
-        self.selection.secrets().iter().for_each(|key| gate.learn_secret(key));
-        self.selection.env.iter().for_each(|(name, value)| gate.learn_variable(name, value));
-        self.redact.iter().try_for_each(|pattern| gate.learn_pattern(pattern))
-    }
+/// Tells the gate of the keys, the environment and the user's patterns.
+pub fn teach(configuration: &Configuration, gate: &Gate) -> Result<(), PatternError> {
+    Source(configuration).selection().secrets().iter().for_each(|key| gate.learn_secret(key));
+    configuration.env.iter().for_each(|(name, value)| gate.learn_variable(name, value));
+    let patterns = configuration.settings.get("redact").and_then(Value::as_array);
+    // A wrong pattern must not cost the ones after it.
+    let learnt = patterns.into_iter().flatten().map(|it| gate.learn_pattern(&plain_text(it)));
+    learnt.fold(Ok(()), Result::and)
 }
 
 /// What is set by this process's environment alone.
@@ -100,6 +95,15 @@ pub fn configuration_without_ruby() -> Configuration {
 struct Source<'a>(&'a Configuration);
 
 impl Source<'_> {
+    fn selection(&self) -> Selection {
+        Selection {
+            model: self.text("model", None),
+            base_url: self.text("base_url", None),
+            api_key: self.text("api_key", None),
+            env: self.0.env.clone(),
+        }
+    }
+
     /// The value, and the name under which the user set it.
     fn find(&self, name: &str, variable: Option<&str>) -> Option<(String, String)> {
         let written = self.0.settings.get(name).filter(|value| !value.is_null());

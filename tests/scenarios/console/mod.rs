@@ -1,6 +1,7 @@
 //! Asking at an IRB prompt.
 
 mod asking;
+mod broken_girbrc;
 mod confirming;
 mod context;
 mod evaluating;

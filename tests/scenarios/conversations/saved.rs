@@ -153,9 +153,9 @@ fn a_file_that_cannot_be_used_is_never_overwritten() {
 }
 
 #[test]
-fn idle_conversations_are_removed_except_the_one_being_opened() {
+fn idle_conversations_are_removed_only_when_the_user_sets_a_limit() {
     let scenario = saving_as("opened");
-    for (id, days) in [("opened", 30), ("idle", 8), ("recent", 6)] {
+    for (id, days) in [("opened", 30), ("idle", 4000), ("recent", 6)] {
         let path = scenario.project.write(scenario.session_path(id), VERSION_1);
         let time = SystemTime::now() - Duration::from_secs(days * 86_400);
         File::open(path).unwrap().set_modified(time).unwrap();
@@ -163,6 +163,11 @@ fn idle_conversations_are_removed_except_the_one_being_opened() {
     let kept =
         || ["opened", "idle", "recent"].map(|id| fs::exists(scenario.session_path(id)).unwrap());
     assert_contains!(scenario.ask(&mut scenario.piped(), "one"), "Resumed opened");
+    assert_eq!(kept(), [true, true, true]);
+    scenario.project.write(".girbrc", "Girb.configure { |c| c.session_days = 7 }");
+    let long_ago = SystemTime::now() - Duration::from_secs(30 * 86_400);
+    File::open(scenario.session_path("opened")).unwrap().set_modified(long_ago).unwrap();
+    assert_contains!(scenario.ask(&mut scenario.piped(), "again"), "Resumed opened");
     assert_eq!(kept(), [true, false, true]);
     scenario.project.write(".girbrc", "Girb.configure { |c| c.session_days = 5 }");
     scenario.ask(&mut scenario.piped(), "two");

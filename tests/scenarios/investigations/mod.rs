@@ -1,10 +1,13 @@
 //! The `debug` tool, verified fixes, and `girb why` with a model.
 
 mod explaining;
+mod false_fixes;
 mod fixing;
 mod opinions;
 mod prompts;
+mod report_secrets;
 mod steps;
+mod unfinished_replies;
 mod verifying;
 
 use std::process::Output;

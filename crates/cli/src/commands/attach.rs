@@ -11,7 +11,7 @@ use girb_protocol::console::Stream;
 use girb_protocol::debugger::{Drive, EndTurn, Progress, Typed};
 use girb_target::debuggee::{Address, Debuggee};
 use girb_target::{TargetError, host};
-use girb_toolbox::{Silent, ToolContext, Toolbox};
+use girb_toolbox::{ToolContext, Toolbox};
 use girb_tools::Kit;
 use girb_tools::live::debugging::{command, evaluate, present, run_commands, stop_text};
 use serde_json::{Value, json};
@@ -49,7 +49,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     runtime.block_on(async {
         let kit = Kit::new(host::start_if_needed(&std::env::current_dir()?)?);
         // A wrong setting must show before there is a stop to lose.
-        kit.toolbox.open(None, Arc::new(Silent), CancellationToken::new()).await?;
+        kit.toolbox.open_for_user(None).await?;
         let stdio = Stdio::new(Stream::Stdout);
         // The line editor must get to restore the terminal.
         let mut terminate = signal(SignalKind::terminate())?;
@@ -237,7 +237,7 @@ impl Session {
 
     async fn context(&self) -> anyhow::Result<ToolContext> {
         let target = Some(self.debuggee.target());
-        Ok(self.toolbox.open(target, Arc::new(Silent), CancellationToken::new()).await?)
+        Ok(self.toolbox.open_for_user(target).await?)
     }
 
     fn show(&mut self, result: Value) {

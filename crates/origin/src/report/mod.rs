@@ -1,5 +1,6 @@
 //! What `girb why` says. The JSON form is a promise to users: fields may be added, never changed.
 
+mod censoring;
 mod text;
 
 use serde::Serialize;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use girb_model::Provider;
-use girb_protocol::extensions::GetConfiguration;
+use girb_protocol::extensions::{Configuration, GetConfiguration};
 use girb_protocol::state::GetSurroundings;
 use girb_safety::gate::Gate;
 use girb_safety::{PatternError, Scope};
@@ -13,8 +13,8 @@ use girb_target::{Target, TargetError};
 use tokio_util::sync::CancellationToken;
 
 use super::Toolbox;
-use crate::settings::{Confirm, SettingError, Settings, configuration_without_ruby};
-use crate::{Event, Frontend, Guard, ToolError};
+use crate::settings::{Confirm, SettingError, Settings, configuration_without_ruby, teach};
+use crate::{Event, Frontend, Guard, Silent, ToolError};
 
 const MAX_DIAGNOSTIC_BYTES: usize = 4000;
 
@@ -41,6 +41,9 @@ pub enum SetupError {
     Pattern(#[from] PatternError),
     #[error(transparent)]
     Target(#[from] TargetError),
+    /// What did not load may have chosen a local model, a stricter guard or more secrets.
+    #[error("{0}. Until that is mended, girb asks no model and runs no tool")]
+    Unloaded(String),
     #[error("no Ruby could be started to load .girbrc: {0}")]
     Host(std::io::Error),
     #[error("the current directory cannot be read: {0}")]
@@ -55,12 +58,40 @@ impl Toolbox {
         frontend: Arc<dyn Frontend>,
         cancel: CancellationToken,
     ) -> Result<ToolContext, SetupError> {
+        let mut configuration = self.configuration().await?;
+        match configuration.unloaded.take() {
+            Some(problem) => Err(SetupError::Unloaded(problem)),
+            None => self.context(configuration, target, frontend, cancel).await,
+        }
+    }
+
+    /// For what the user does by hand, which goes on while `.girbrc` is broken.
+    pub async fn open_for_user(
+        self: &Arc<Toolbox>,
+        target: Option<Target>,
+    ) -> Result<ToolContext, SetupError> {
+        let configuration = self.configuration().await?;
+        self.context(configuration, target, Arc::new(Silent), CancellationToken::new()).await
+    }
+
+    /// The gate learns from it first, since even an error may quote a secret.
+    async fn configuration(&self) -> Result<Configuration, SetupError> {
         let configuration = match &self.host {
             Some(host) => host.request(GetConfiguration {}).await?,
             None => configuration_without_ruby(),
         };
+        teach(&configuration, &self.gate)?;
+        Ok(configuration)
+    }
+
+    async fn context(
+        self: &Arc<Toolbox>,
+        configuration: Configuration,
+        target: Option<Target>,
+        frontend: Arc<dyn Frontend>,
+        cancel: CancellationToken,
+    ) -> Result<ToolContext, SetupError> {
         let settings = Settings::resolve(&configuration)?;
-        settings.teach(&self.gate)?;
         let project = match &target {
             Some(target) => Project::new(target.request(GetSurroundings {}).await?),
             None => Project::around(std::env::current_dir()?),

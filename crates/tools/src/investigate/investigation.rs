@@ -106,7 +106,10 @@ impl Investigation {
         store.expire(days, "").ok();
         let problem = match store.open(id) {
             Ok(Some(investigation)) => return Ok(investigation),
-            Ok(None) => format!("{id:?} is unknown here, or expired after {days} idle days"),
+            Ok(None) => match days {
+                Some(days) => format!("{id:?} is unknown here, or expired after {days} idle days"),
+                None => format!("{id:?} is unknown here"),
+            },
             Err(error) => error.to_string(),
         };
         Err(ToolError::new(format!("continuation_id: {problem}. Leave it out to start anew.")))

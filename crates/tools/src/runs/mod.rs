@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use girb_toolbox::AnyTool;
 
-pub use self::report::learn_secrets;
+pub use self::report::redacted;
 pub use self::state::Runs;
 pub use self::verification::Verification;
 

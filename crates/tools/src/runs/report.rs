@@ -1,4 +1,4 @@
-//! A run's report as a model or a client gets it.
+//! A run's report as the user, a model or a client gets it.
 
 use girb_recorder::Report;
 use girb_safety::gate::Gate;
@@ -7,16 +7,24 @@ use serde_json::{Value, json};
 const MAX_CHAIN_STEPS: usize = 12;
 
 /// A value that is a secret in one step of a chain may have an innocent name in the next.
-pub fn learn_secrets(report: &Report, gate: &Gate) {
+fn learn_secrets(report: &Report, gate: &Gate) {
     report.named_strings.iter().for_each(|(name, value)| gate.learn_named(name, value));
     let steps = report.failures.iter().flat_map(|failure| &failure.chain);
     steps.for_each(|step| gate.learn_inspected(&step.expression, &step.value));
 }
 
-/// The JSON of `girb why`, with as many failures as fit in about `budget` bytes.
-pub(super) fn presented(report: &Report, budget: usize, gate: &Gate) -> Value {
+/// A report shows values and source that the program itself never printed.
+pub fn redacted(report: &Report, gate: &Gate) -> Report {
     learn_secrets(report, gate);
     let mut shown = report.clone();
+    shown.censor(&|text| gate.redact(text));
+    shown.fix = gate.pass(shown.fix).into_inner();
+    shown
+}
+
+/// The JSON of `girb why`, with as many failures as fit in about `budget` bytes.
+pub(super) fn presented(report: &Report, budget: usize, gate: &Gate) -> Value {
+    let mut shown = redacted(report, gate);
     for failure in &mut shown.failures {
         let excess = failure.chain.len().saturating_sub(MAX_CHAIN_STEPS);
         if excess > 0 {

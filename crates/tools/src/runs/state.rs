@@ -4,9 +4,10 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use girb_chat::context::{ContextSource, Section};
 use girb_recorder::{Options, Recorded, Recording, Style};
+use girb_safety::gate::Gate;
 use serde_json::json;
 
-use super::{Verification, command};
+use super::{Verification, command, redacted};
 use crate::support::edits::{Change, Edit, WritePolicy};
 
 const TRY_AGAIN: &str = include_str!("../../prompts/fix_unverified.md");
@@ -30,8 +31,14 @@ struct State {
 
 impl Runs {
     /// Makes a failed run the subject of the conversation.
-    pub fn start_from(&self, options: &Options, recorded: &Recorded, shows_evidence: bool) {
-        let Recorded { report, recording } = recorded;
+    pub fn start_from(
+        &self,
+        options: &Options,
+        recorded: &Recorded,
+        shows_evidence: bool,
+        gate: &Gate,
+    ) {
+        let (report, recording) = (redacted(&recorded.report, gate), &recorded.recording);
         let findings = if shows_evidence { report.render(Style::PLAIN) } else { String::new() };
         let command =
             format!("{}, in {}", json!(command::words(options)), options.directory.display());

@@ -35,7 +35,7 @@ impl Tool for VerifyFix {
 
     const NAME: &str = "verify_fix";
     const DESCRIPTION: &str = "Run a command before and after edits, on a scratch copy of the \
-        project. `verified` means it failed, then passed. Applies nothing. Databases are not copied.";
+        project. `verified` means it fails without them and passes with them, repeatedly, with no test weakened. Applies nothing. Databases are not copied.";
     const EFFECT: Effect = Effect::Acts;
     const RESULT_BYTES: usize = 24_000;
 
@@ -82,13 +82,15 @@ impl Tool for VerifyFix {
             "verified": verified,
             "notes": notes,
             "reproduced": verification.reproduced(),
+            "flaky": verification.tally.is_flaky(),
+            "runs": verification.tally,
             "changed_tests": verification.changed_tests,
             "newly_failing": verification.newly_failing(),
             "command": command,
             "diff": diff,
             "before": run(&verification.before, is_withheld, context),
             "after": run(&verification.after, is_withheld, context),
-            "not_copied": verification.shared.iter().take(20).map(|it| it.to_string_lossy()).collect::<Vec<_>>(),
+            "not_copied": verification.left_out,
         }))
     }
 

@@ -10,15 +10,13 @@ module Girb
 
     class << self
       def load_once
-        return if @loaded
+        attempt unless @tried_with
+      end
 
-        @loaded = true
-        # An id that the program has set is meant for this run, so it outranks the file's.
-        session = Girb.debug_session
-        require_provider_library
-        path = find
-        load_file(path) if path
-        Girb.debug_session = session if session
+      # Why the user's settings are not all in effect. Tries again first, if the user may have mended that.
+      def problem
+        attempt if @problem && @tried_with != circumstances
+        @problem
       end
 
       def find
@@ -26,6 +24,23 @@ module Girb
       end
 
       private
+
+      def attempt
+        @problem = nil
+        @tried_with = []
+        # An id that the program has set is meant for this run, so it outranks the file's.
+        session = Girb.debug_session
+        require_provider_library
+        path = find
+        load_file(path) if path
+        Girb.debug_session = session if session
+        @tried_with = circumstances if @problem
+      end
+
+      def circumstances
+        path = find
+        [path, path && File.stat(path).then { [_1.ctime, _1.size, _1.ino] }, ENV.to_h]
+      end
 
       def folders_upwards
         folders = [Paths.rails_root || Dir.pwd]
@@ -45,14 +60,15 @@ module Girb
 
       def load_file(path)
         reason = reason_to_distrust(File.stat(path))
-        return complain("#{path} was not loaded, because #{reason}.") if reason
+        return complain("#{path} was not loaded, because #{reason}") if reason
 
         load path
       rescue SignalException
+        @problem = "#{path} was interrupted while it loaded"
         raise
       rescue Exception => e
         line = [*e.backtrace, e.message].join("\n").b[/#{Regexp.escape(path.b)}(:\d+)/n, 1]
-        complain("#{path}#{line} failed, so its later settings are not in effect: #{first_line(e)} (#{e.class})")
+        complain("#{path}#{line} failed: #{first_line(e)} (#{e.class})")
       end
 
       # The file is code, and may come from a parent folder that is not the user's.
@@ -75,7 +91,8 @@ module Girb
 
       # Not `warn`, which `-W0` silences.
       def complain(message)
-        STDERR.write("girb: #{message}\n")
+        @problem = message
+        STDERR.write("girb: #{message}. Until that is mended, girb asks no model and runs no tool.\n")
       end
     end
   end

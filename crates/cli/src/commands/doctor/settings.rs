@@ -2,7 +2,7 @@
 
 use girb_protocol::extensions::Configuration;
 use girb_safety::gate::Gate;
-use girb_toolbox::settings::Settings;
+use girb_toolbox::settings::{Settings, teach};
 
 use super::Finding;
 use super::ruby::{self, Checked};
@@ -21,11 +21,9 @@ pub async fn check(
     };
     let (path, configuration) =
         found.unwrap_or_else(|| (None, girb_toolbox::settings::configuration_without_ruby()));
+    let taught = teach(&configuration, gate).map_err(|error| format!("c.redact: {error}"));
     let settings = Settings::resolve(&configuration).map_err(|error| error.to_string());
-    let settings = settings.and_then(|settings| match settings.teach(gate) {
-        Ok(()) => Ok(settings),
-        Err(error) => Err(format!("c.redact: {error}")),
-    });
+    let settings = settings.and_then(|settings| taught.map(|()| settings));
     complaints.extend(configuration.problems);
     complaints.extend(settings.as_ref().err().cloned());
     if complaints.is_empty() {
@@ -33,5 +31,5 @@ pub async fn check(
         report(Finding::good("Settings", format!("from {source}")));
     }
     complaints.into_iter().for_each(|problem| report(Finding::fault("Settings", problem, MEND)));
-    settings.ok()
+    settings.ok().filter(|_| configuration.unloaded.is_none())
 }

@@ -1,6 +1,7 @@
 //! Answers a client's requests from the toolbox.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use girb_safety::gate::{Gate, Redacted};
 use girb_target::host;
@@ -29,6 +30,7 @@ pub struct Server {
     /// Made at the first need, so that `initialize` waits for no `.girbrc`.
     base: Arc<OnceCell<(Kit, ToolContext)>>,
     tool_changes: watch::Sender<()>,
+    has_listed_without_settings: Arc<AtomicBool>,
     closing: CancellationToken,
 }
 
@@ -38,6 +40,7 @@ impl Server {
             read_only,
             base: Arc::default(),
             tool_changes: watch::Sender::default(),
+            has_listed_without_settings: Arc::default(),
             closing: CancellationToken::new(),
         }
     }
@@ -75,9 +78,19 @@ impl Server {
                     clients.send_replace(());
                 }
             });
+            if self.has_listed_without_settings.load(Ordering::Relaxed) {
+                self.tool_changes.send_replace(());
+            }
             Ok((kit, context))
         };
         self.base.get_or_try_init(open).await.map(|(_, context)| context)
+    }
+
+    /// A client that gets no list drops the server, and its agent would never read what is wrong.
+    async fn tools_without_settings(&self) -> Option<Vec<ListedTool>> {
+        let context = Kit::for_client(None).toolbox.open_for_user(None).await.ok()?;
+        self.has_listed_without_settings.store(true, Ordering::Relaxed);
+        Some(context.toolbox.listed_for_client(&context))
     }
 
     async fn call(
@@ -111,9 +124,13 @@ impl ServerHandler for Server {
         _page: Option<PaginatedRequestParams>,
         _request: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let failure = |error: Redacted<String>| ErrorData::internal_error(error.into_inner(), None);
-        let context = self.base().await.map_err(failure)?;
-        let tools = context.toolbox.listed_for_client(context);
+        let tools = match self.base().await {
+            Ok(context) => context.toolbox.listed_for_client(context),
+            Err(error) => self
+                .tools_without_settings()
+                .await
+                .ok_or_else(|| ErrorData::internal_error(error.into_inner(), None))?,
+        };
         Ok(ListToolsResult::with_all_items(tools.into_iter().map(declaration).collect()))
     }
 

@@ -7,11 +7,12 @@ use girb_model::{ErrorKind, ModelError};
 use girb_protocol::console::Stream;
 use girb_recorder::{Options, Recorded};
 use girb_safety::RiskKind;
+use girb_safety::gate::Gate;
+use girb_target::Target;
 use girb_target::files::LocalFiles;
-use girb_target::host;
 use girb_target::postmortem::Postmortem;
 use girb_toolbox::{Action, Event, Frontend, Silent};
-use girb_tools::{Kit, edits, runs};
+use girb_tools::{Kit, edits};
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
@@ -40,15 +41,15 @@ pub enum Absence {
 
 impl Inquiry {
     /// Reads the settings, and sends nothing to a model.
-    pub async fn prepare(output: Stream) -> Result<Inquiry, Absence> {
+    pub async fn prepare(host: Option<Target>, output: Stream) -> Result<Inquiry, Absence> {
         let prepared = async {
-            let host = host::start_if_needed(&std::env::current_dir()?)?;
             // A kit of its own, so that the first question still says which model was picked.
             let trial = Kit::new(host.clone());
             let context =
                 trial.toolbox.open(None, Arc::new(Silent), CancellationToken::new()).await?;
             trial.models.connect(None, &context).await?;
             let kit = Kit::new(host);
+            kit.toolbox.open_for_user(None).await?;
             anyhow::Ok(Inquiry {
                 postmortem: Postmortem::open()?,
                 meter: Meter::default(),
@@ -63,9 +64,12 @@ impl Inquiry {
         })
     }
 
+    pub fn gate(&self) -> &Arc<Gate> {
+        &self.kit.toolbox.gate
+    }
+
     pub fn begin(&self, options: &Options, recorded: &Recorded, shows_evidence: bool) {
-        runs::learn_secrets(&recorded.report, &self.kit.toolbox.gate);
-        self.kit.runs.start_from(options, recorded, shows_evidence);
+        self.kit.runs.start_from(options, recorded, shows_evidence, self.gate());
         self.stdio.write("\n", Stream::Stdout);
     }
 
@@ -91,14 +95,15 @@ impl Inquiry {
             presenter.emit(Event::Warning("no fix was tried, and nothing was changed".to_owned()));
             return (answer, None);
         };
-        presenter.emit(Event::Diff(fix.diff()));
+        presenter.emit(Event::Diff(self.gate().redact(&fix.diff())));
         let title = match fix.is_verified() {
             true => {
                 "Verified: on a copy of the project, the command fails without this and passes with it."
             }
             false => "Not verified, so nothing was changed.",
         };
-        presenter.emit(Event::Report { title: title.to_owned(), body: fix.notes().join("\n") });
+        let body = self.gate().redact(&fix.notes().join("\n"));
+        presenter.emit(Event::Report { title: title.to_owned(), body });
         let mut applied = false;
         if fix.is_verified() && signals.last.is_none() {
             let outcome = tokio::select! {

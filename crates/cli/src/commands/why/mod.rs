@@ -6,16 +6,18 @@ mod printing;
 mod running;
 
 use std::ffi::OsString;
-use std::io;
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::Duration;
 
 use girb_protocol::console::Stream;
 use girb_recorder::{Options, Output, Report, Run, Status};
-use girb_target::postmortem;
-use serde_json::{Value, json};
+use girb_safety::gate::Gate;
+use girb_target::project::root_of;
+use girb_target::{Target, host, postmortem};
+use girb_tools::Kit;
 
-use self::inquiry::Inquiry;
+use self::inquiry::{Absence, Inquiry};
 use self::running::Signals;
 use crate::screen::tell;
 
@@ -97,22 +99,36 @@ async fn explain(args: &Args) -> anyhow::Result<Status> {
         output: if args.json { Output::CaptureWithInput } else { Output::Stream },
         ..Options::new(&args.command, std::env::current_dir()?)
     };
-    let mut absence = None;
-    if !args.no_model {
-        match Inquiry::prepare(if args.json { Stream::Stderr } else { Stream::Stdout }).await {
+    let host = host::start_if_needed(&options.directory);
+    let progress = if args.json { Stream::Stderr } else { Stream::Stdout };
+    let absence = match &host {
+        _ if args.no_model => None,
+        Ok(host) => match Inquiry::prepare(host.clone(), progress).await {
             Ok(inquiry) => return with_model(args, options, inquiry).await,
-            Err(reason) => absence = Some(reason),
-        }
-    }
+            Err(reason) => Some(reason),
+        },
+        Err(error) => Some(Absence::Broken(error.to_string())),
+    };
+    let gate = gate_of(host.ok().flatten()).await;
     let mut signals = Signals::listen()?;
     let mut run = Run::start(options)?;
     let ended = running::to_the_end(&mut run, &mut signals, std::future::pending()).await?;
     let report = ended.expect("nothing comes sooner").report;
-    if args.json { print_json(&report, None) } else { printing::text(&report) }?;
+    if args.json { printing::json(&report, None, &gate) } else { printing::text(&report, &gate) }?;
     if let Some(absence) = absence.filter(|_| report.status != Status::Passed) {
-        tell(&format!("\n{}", absence.hint(args.fix || args.ask.is_some())));
+        tell(&format!("\n{}", gate.redact(&absence.hint(args.fix || args.ask.is_some()))));
     }
     Ok(report.status)
+}
+
+/// Knows as many of the user's secrets as can be had: a wrong setting does not stop the report.
+async fn gate_of(host: Option<Target>) -> Arc<Gate> {
+    let toolbox = Kit::new(host).toolbox;
+    if toolbox.open_for_user(None).await.is_err() {
+        toolbox.gate.learn_environment();
+        std::env::current_dir().iter().for_each(|it| toolbox.gate.learn_rails_keys(&root_of(it)));
+    }
+    toolbox.gate.clone()
 }
 
 async fn with_model(args: &Args, options: Options, mut inquiry: Inquiry) -> anyhow::Result<Status> {
@@ -129,7 +145,7 @@ async fn with_model(args: &Args, options: Options, mut inquiry: Inquiry) -> anyh
         None => (run.so_far().await, true),
     };
     if !args.json {
-        printing::text(&recorded.report)?;
+        printing::text(&recorded.report, inquiry.gate())?;
     }
     let (mut answer, mut fix) = (None, None);
     // Whoever has stopped the command does not want to wait for a model.
@@ -144,6 +160,7 @@ async fn with_model(args: &Args, options: Options, mut inquiry: Inquiry) -> anyh
             }
         }
     }
+    let gate = inquiry.gate().clone();
     inquiry.postmortem.release().await;
     let mut report = Report { answer, fix, ..recorded.report };
     if is_held && let Ok(Ok(ended)) = tokio::time::timeout(ENDING_PATIENCE, run.finish()).await {
@@ -151,15 +168,7 @@ async fn with_model(args: &Args, options: Options, mut inquiry: Inquiry) -> anyh
         report = Report { exit_code, signal, stdout, stderr, ..report };
     }
     if args.json {
-        print_json(&report, inquiry.meter.usage())?;
+        printing::json(&report, inquiry.meter.usage(), &gate)?;
     }
     Ok(report.status)
-}
-
-fn print_json(report: &Report, usage: Option<Value>) -> io::Result<()> {
-    let mut report = json!(report);
-    if let Some(usage) = usage {
-        report["usage"] = usage;
-    }
-    printing::json(&report)
 }

@@ -1,17 +1,25 @@
-//! Prints the report.
+//! Prints the report, redacted: it ends up in CI logs and pasted into issues.
 
 use std::io::{self, IsTerminal};
 use std::os::fd::AsFd;
 
 use girb_recorder::{Report, Status, Style};
+use girb_safety::gate::Gate;
+use girb_tools::runs::redacted;
+use serde_json::{Value, json};
 
 use crate::screen::stdout::{terminal_of, write};
 
-pub fn json(report: &serde_json::Value) -> io::Result<()> {
-    write(io::stdout(), format!("{}\n", serde_json::to_string_pretty(report)?))
+pub fn json(report: &Report, usage: Option<Value>, gate: &Gate) -> io::Result<()> {
+    let mut report = json!(redacted(report, gate));
+    if let Some(usage) = usage {
+        report["usage"] = usage;
+    }
+    write(io::stdout(), format!("{}\n", serde_json::to_string_pretty(&report)?))
 }
 
-pub fn text(report: &Report) -> io::Result<()> {
+pub fn text(report: &Report, gate: &Gate) -> io::Result<()> {
+    let report = redacted(report, gate);
     // The output of a command that passes stays its own, so that it can be piped.
     if report.status == Status::Passed {
         return write(io::stderr(), report.render(style_for(io::stderr())));

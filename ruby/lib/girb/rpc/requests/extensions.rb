@@ -14,13 +14,14 @@ module Girb
       class << self
         # Read at each question, so that a change at the prompt, or after a fork, takes effect.
         def configuration
+          unloaded = Girbrc.problem
           config = Girb.configuration
           built_in = Providers::BuiltIn === config.provider
           settings = Configuration::PLAIN_SETTINGS.to_h { [_1, plain(config.public_send(_1))] }.compact
           settings = config.provider.settings.merge(settings) if built_in
           tools, problems = Tools.registered.map { |name, tool| declare(name, tool) }.compact.partition { Hash === _1 }
           { settings: { **settings, redact: patterns(config.redact), session: Girb.debug_session&.to_s },
-            env: ENV.to_h, tools: tools, problems: problems,
+            env: ENV.to_h, tools: tools, problems: problems, unloaded: unloaded,
             provider: (Reflection.class_name(config.provider) if config.provider && !built_in) }
         end
 

@@ -1,0 +1,80 @@
+//! Passes every text that came from the program through a function, before any is cut or coloured.
+
+use super::{Error, Failure, Location, Report};
+use crate::program::Excerpt;
+
+type Censor<'a> = &'a dyn Fn(&str) -> String;
+
+impl Report {
+    /// Paths stay exact, so that they can be opened.
+    pub fn censor(&mut self, censor: Censor) {
+        let texts = [&mut self.stdout, &mut self.stderr].into_iter().chain(&mut self.notes);
+        texts.chain(&mut self.answer).for_each(|text| *text = censor(text));
+        self.failures.iter_mut().for_each(|failure| failure.censor(censor));
+    }
+}
+
+impl Failure {
+    fn censor(&mut self, censor: Censor) {
+        // Taken apart, so that a new field cannot be forgotten here.
+        let Failure { test, error, raised_at, origin, chain, suspects, notes, threads } = self;
+        error.censor(censor);
+        let mut texts: Vec<&mut String> = test.iter_mut().chain(notes).collect();
+        let mut places: Vec<&mut Location> = raised_at.iter_mut().collect();
+        if let Some(origin) = origin {
+            texts.push(&mut origin.reason);
+            places.push(&mut origin.location);
+        }
+        for step in chain {
+            texts.extend([&mut step.expression, &mut step.value]);
+            places.push(&mut step.location);
+        }
+        for suspect in suspects {
+            texts.push(&mut suspect.reason);
+            places.push(&mut suspect.location);
+        }
+        texts.extend(threads.iter_mut().flat_map(|it| it.name.iter_mut().chain(&mut it.backtrace)));
+        texts.into_iter().for_each(|text| *text = censor(text));
+        places.into_iter().flat_map(|it| &mut it.excerpt).for_each(|it| censor_excerpt(it, censor));
+    }
+}
+
+impl Error {
+    fn censor(&mut self, censor: Censor) {
+        self.message = censor(&self.message);
+        self.cause.iter_mut().for_each(|cause| cause.censor(censor));
+    }
+}
+
+/// An end of the span that lay in what changed moves outwards.
+fn censor_excerpt(excerpt: &mut Excerpt, censor: Censor) {
+    let (old, new) = (&excerpt.text, censor(&excerpt.text));
+    let same = |(old, new): (char, char)| (old == new).then_some(old.len_utf8());
+    let head: usize = old.chars().zip(new.chars()).map_while(same).sum();
+    let tail: usize =
+        old[head..].chars().rev().zip(new[head..].chars().rev()).map_while(same).sum();
+    let moved = |at: usize, otherwise: usize| match at {
+        _ if at <= head => at,
+        _ if at >= old.len() - tail => at + new.len() - old.len(),
+        _ => otherwise,
+    };
+    let span = moved(excerpt.span.start, head)..moved(excerpt.span.end, new.len() - tail);
+    *excerpt = Excerpt { text: new, span };
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_span_still_marks_its_code() {
+        let marked = |code: &str| {
+            let text = r#"log_in(é, "plum9tree", port)"#.to_owned();
+            let start = text.find(code).unwrap();
+            let mut excerpt = Excerpt { span: start..start + code.len(), text };
+            censor_excerpt(&mut excerpt, &|text| text.replace("plum9tree", "…"));
+            excerpt.text[excerpt.span].to_owned()
+        };
+        assert_eq!(["é", "port", r#""plum9tree""#, "9"].map(marked), ["é", "port", r#""…""#, "…"]);
+    }
+}
