@@ -42,7 +42,10 @@ fn a_failed_update_is_explained_by_the_context_alone() {
         r#"name: "Bob" → """#,
         "Name can't be blank"
     );
-    assert_contains!(console.message_for("qq"), "Explain why the last record failed to save");
+    insta::assert_snapshot!(
+        "failed_save_question",
+        console.message_for("qq").lines().last().unwrap()
+    );
     console.run("Guest.first.update(name: 'Al')");
     assert_contains!(
         console.message_for("qq and now?"),
