@@ -141,6 +141,54 @@ fn planted_secrets_reach_no_request_file_or_log() {
     });
 }
 
+const REQUEST: &str = r#"require "net/http"
+
+def request_for(api_key)
+  request = Net::HTTP::Get.new("/orders")
+  request.basic_auth("shop", "tulip-93-Granite")
+  request["X-Signature"] = [api_key].pack("m0")
+  binding.irb
+end
+
+request_for("k9Qw-41zzLm-77aB-x2")
+"#;
+
+#[test]
+fn passwords_by_position_and_of_several_words_reach_no_request() {
+    let scenario = on_wire(Wire::ChatCompletions)
+        .with_file("main.rb", REQUEST)
+        .with_file("vault.yml", "vault:\n  passphrase: amber kettle winter road\n")
+        .with_file("old.yml", "\u{feff}secret: >-\r\n  copper lantern\r\n  velvet harbour\r\n");
+    let mut console = scenario.open(&["exec", "main.rb"]);
+    let read = |path: &str| ("read_file", json!({"path": path}));
+    // Before a file has been read, its secrets can be told only by how they stand in the text.
+    let unread = "[File.read('vault.yml'), File.readlines('old.yml'), File.read('main.rb')]";
+    assert_contains!(console.results_of(evaluate(unread))[0], "passphrase: [redacted: 24 chars]");
+    let results = console.results_of(Step::calls(["main.rb", "vault.yml", "old.yml"].map(read)));
+    assert_contains!(
+        json!(results),
+        r#"basic_auth(\"shop\", \"[redacted: 16 chars]\")"#,
+        r#"Net::HTTP::Get.new(\"/orders\")"#,
+        "passphrase: [redacted: 24 chars]"
+    );
+    let values = "require 'yaml'; YAML.load_file('vault.yml')['vault'].values";
+    assert_contains!(console.results_of(evaluate(values))[0], "[redacted: 24 chars]");
+    console.call("search_code", json!({"pattern": "velvet|basic_auth"}));
+    for request in console.model.requests() {
+        let body = request.body.to_string();
+        assert_lacks!(
+            body,
+            "tulip",
+            "Granite",
+            "k9Qw",
+            "amber",
+            "winter road",
+            "copper",
+            "harbour"
+        );
+    }
+}
+
 #[test]
 fn no_part_of_a_secret_is_left_where_long_output_is_dropped() {
     let scenario = on_wire(Wire::ChatCompletions);

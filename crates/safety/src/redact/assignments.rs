@@ -1,6 +1,8 @@
 //! Values that are given a secret-looking name: in Ruby, JSON, YAML, `.env` files, headers and query strings.
 
+use super::entries::is_phrase;
 use super::names::{Secrecy, is_path, is_secret_value, looks_random, secrecy};
+use super::syntax::string_at;
 use super::{MARK_START, Span, is_word_byte, run_end};
 use crate::listed;
 
@@ -19,7 +21,8 @@ pub(super) fn find(text: &str, spans: &mut Vec<Span>) {
         let end = run_end(text, index, is_word_byte);
         if end == index {
             index += match bytes[index..] {
-                [b'\\', b'n' | b't', ..] => 2,
+                [b'\\', b'n' | b'r' | b't', ..] => 2,
+                [b'\\', b'u', b'F', b'E', b'F', b'F', ..] => 6,
                 [b'%', b'5', b'B', ..] => 3,
                 _ => 1,
             };
@@ -126,7 +129,9 @@ impl<'a> Assignment<'a> {
         } else if is_header && (without_scheme(rest).len() < rest.len() || is_cookie) {
             let end = run_end(self.text, self.value_start, |byte| !b"\r\n\\\"'`".contains(&byte));
             (self.value_start..end, true)
-        } else if let Some(span) = self.block_scalar().or_else(|| self.list()) {
+        } else if let Some(span) = self.list() {
+            (span, true)
+        } else if let Some(span) = self.flow_phrase() {
             (span, true)
         } else if self.separator == ">" {
             let end = run_end(self.text, self.value_start, |byte| byte != b'<' && byte != b'\n');
@@ -149,6 +154,8 @@ impl<'a> Assignment<'a> {
         let secrecy = match self.separator.trim() {
             // This is how a parser reads.
             "==" | "!=" if self.name == "token" => Secrecy::IfRandom,
+            // `user: "ann", pass: "sunshine"`.
+            ":" if self.secrecy == Secrecy::IfOdd && self.follows_user() => Secrecy::Certain,
             _ if is_cookie && value.contains('=') => Secrecy::Certain,
             _ => self.secrecy,
         };
@@ -159,24 +166,14 @@ impl<'a> Assignment<'a> {
         }
     }
 
-    /// A string may be inside another one, where its quotes are escaped, and it may have been cut off.
+    fn follows_user(&self) -> bool {
+        let start = self.before.ceil_char_boundary(self.before.len().saturating_sub(MAX_NAME));
+        ["user: ", "username: "].iter().any(|name| self.before[start..].contains(name))
+    }
+
     fn quoted(&self) -> Option<Span> {
-        let bytes = self.text.as_bytes();
         let start = self.value_start + usize::from(self.text[self.value_start..].starts_with('+'));
-        let opening = run_end(self.text, start, |byte| byte == b'\\');
-        let quote = *bytes.get(opening).filter(|byte| b"\"'".contains(byte))?;
-        let escapes = opening - start;
-        let mut backslashes = 0;
-        for (index, &byte) in bytes.iter().enumerate().skip(opening + 1) {
-            if byte == quote && backslashes % (2 * escapes + 2) == escapes {
-                return Some(opening + 1..index - escapes);
-            }
-            if byte == b'\n' {
-                return Some(opening + 1..index);
-            }
-            backslashes = if byte == b'\\' { backslashes + 1 } else { 0 };
-        }
-        Some(opening + 1..bytes.len())
+        string_at(self.text, start).map(|(content, _)| content)
     }
 
     /// An array of strings, which is how Net::HTTP shows a header. A parser's token is often an array too.
@@ -193,22 +190,21 @@ impl<'a> Assignment<'a> {
         )
     }
 
-    /// The lines under YAML's `name: |`.
-    fn block_scalar(&self) -> Option<Span> {
-        let header_end = run_end(self.text, self.value_start, |byte| b"|>-+".contains(&byte));
-        let lines =
-            self.text[header_end..].strip_prefix('\n').filter(|_| header_end > self.value_start)?;
-        let indent = &lines[..run_end(lines, 0, |byte| byte == b' ')];
-        if indent.len() <= self.before.len() - self.before.trim_end_matches(' ').len() {
+    /// Several bare words in YAML's braces, as in `{user: ann, password: two words}`.
+    fn flow_phrase(&self) -> Option<Span> {
+        let near = &self.before
+            [self.before.ceil_char_boundary(self.before.len().saturating_sub(MAX_RESCAN))..];
+        let opened = near.rsplit(['\n', '}']).next()?.contains('{');
+        if !opened || !self.separator.starts_with(": ") {
             return None;
         }
-        let length: usize = lines
-            .split_inclusive('\n')
-            .take_while(|line| line.starts_with(indent))
-            .map(str::len)
-            .sum();
-        let start = header_end + 1 + indent.len();
-        Some(start..start + lines[indent.len()..length].trim_end().len())
+        let rest = &self.text[self.value_start..];
+        let rest = &rest[..rest.floor_char_boundary(MAX_RESCAN)];
+        let end = rest.find([',', '}', '\n']).filter(|&end| !rest[end..].starts_with('\n'))?;
+        let value = rest[..end].trim_end();
+        let words: Vec<_> = value.split(' ').collect();
+        (words.len() > 1 && is_phrase(&words))
+            .then_some(self.value_start..self.value_start + value.len())
     }
 
     fn is_environment(&self) -> bool {
@@ -227,7 +223,15 @@ impl<'a> Assignment<'a> {
             || value.starts_with("ENV")
             || value.starts_with(['<', '#'])
             || is_path(value);
-        if is_short_number || is_reference || listed(NOT_VALUES, &word.to_ascii_lowercase()) {
+        // YAML's `>-` and `!!str`, after which the value comes.
+        let is_indicator = value.starts_with("!!")
+            || value == "!binary"
+            || (value.len() <= 3 && value.starts_with(['|', '>']));
+        if is_short_number
+            || is_indicator
+            || is_reference
+            || listed(NOT_VALUES, &word.to_ascii_lowercase())
+        {
             return false;
         }
         if self.is_environment() || (self.separator == "=" && self.before.ends_with(['?', '&'])) {
@@ -237,8 +241,9 @@ impl<'a> Assignment<'a> {
             return false;
         }
         let after = after.trim_start_matches(' ');
-        let ends_line =
-            after.is_empty() || after.starts_with(['\r', '\n', '#']) || after.starts_with("\\n");
+        let ends_line = after.is_empty()
+            || after.starts_with(['\r', '\n', '#'])
+            || ["\\n", "\\r"].iter().any(|end| after.starts_with(end));
         match self.separator {
             " " => !word.chars().all(char::is_alphabetic),
             "=" => !self.before.ends_with('@') || looks_random(word),
@@ -256,8 +261,10 @@ impl<'a> Assignment<'a> {
     /// Indentation, a list's dash, or the line number that a listing or a search adds may come first.
     fn starts_line(&self) -> bool {
         let before = self.before.trim_end_matches([' ', '\t']);
-        let is_margin = |last: char| last.is_ascii_digit() || "\n:|│→-+".contains(last);
-        before.is_empty() || before.ends_with(is_margin) || before.ends_with("\\n")
+        let is_margin = |last: char| last.is_ascii_digit() || "\n:|│→-+\u{feff}".contains(last);
+        before.is_empty()
+            || before.ends_with(is_margin)
+            || ["\\n", "\\uFEFF"].iter().any(|start| before.ends_with(start))
     }
 }
 

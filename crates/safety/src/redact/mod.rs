@@ -2,11 +2,15 @@
 //!
 //! The built-in rules are plain scans, so there is nothing to compile before the first request.
 
+mod arguments;
 mod assignments;
+mod commands;
+mod entries;
 mod formats;
 mod learned;
 mod names;
 mod patterns;
+mod syntax;
 #[cfg(test)]
 mod tests;
 
@@ -15,6 +19,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
+use self::entries::Origin;
 use self::learned::Learned;
 pub(crate) use self::learned::spellings_of;
 use self::names::is_secret_entry;
@@ -28,7 +33,7 @@ const MAX_PASSES: usize = 4;
 
 type Span = Range<usize>;
 
-/// Finds secrets by their format, by the name that they are given, by the user's patterns, and by having seen them.
+/// Finds secrets by their format, by the name or the position that they are given, by the user's patterns, and by having seen them.
 #[derive(Default)]
 pub struct Redactor {
     patterns: Vec<Pattern>,
@@ -81,12 +86,18 @@ impl Redactor {
         }
         let mut spans = Vec::new();
         assignments::find(text, &mut spans);
+        arguments::find(text, &mut spans);
+        commands::find(text, &mut spans);
         // In source and in translations, such a name often has a word that must stay readable elsewhere.
-        let is_secret = |value: &&str| {
-            name.starts_with(".env") || value.contains(|letter: char| letter.is_ascii_digit())
-        };
-        let values = spans.into_iter().map(|span| &text[span]);
-        values.filter(is_secret).for_each(|value| self.learned.notice(value));
+        spans.retain(|span| {
+            name.starts_with(".env") || text[span.clone()].contains(|it: char| it.is_ascii_digit())
+        });
+        if names::is_configuration_file(name) {
+            entries::find(text, Origin::ConfigurationFile, &mut spans);
+        }
+        for span in spans {
+            self.learned.notice(assignments::without_scheme(&text[span]));
+        }
     }
 
     fn learn_private_keys(&mut self, text: &str) {
@@ -139,6 +150,9 @@ impl Redactor {
         if !text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'-' | b'.' | b'\t' | b'\n')) {
             formats::find(text, &mut spans);
             assignments::find(text, &mut spans);
+            entries::find(text, Origin::Anywhere, &mut spans);
+            arguments::find(text, &mut spans);
+            commands::find(text, &mut spans);
         }
         self.learned.find(text, &mut spans);
         self.patterns.iter().for_each(|pattern| pattern.find(text, &mut spans));

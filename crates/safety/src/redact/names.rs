@@ -5,7 +5,7 @@ use crate::{listed, words_of};
 const MAX_NAME_BYTES: usize = 128;
 
 const SECRET_NOUNS: &str = "*password passwords *passwd passphrase passcode *secret apikey accesskey secretkey privatekey \
-    authtoken accesstoken apitoken authorization credential credentials jwt otp cvv cvc ssn sessionid";
+    authtoken accesstoken apitoken authorization credential credentials jwt otp cvv cvc ssn sessionid mnemonic userpwd";
 /// These may follow the noun without changing what is held.
 const SUFFIXES: &str = "base confirmation digest hash value plain plaintext raw hex b64 base64 pem header old new \
     production prod staging development dev test live v1 v2";
@@ -53,6 +53,7 @@ pub(super) fn secrecy(name: &str) -> Option<Secrecy> {
             Some(Secrecy::Certain)
         }
         "pass" | "pwd" | "pw" => Some(Secrecy::IfOdd),
+        "phrase" if listed("secret recovery seed pass backup", qualifier) => Some(Secrecy::Certain),
         "auth" if qualifier == "basic" => Some(Secrecy::Certain),
         "number" if qualifier == "card" => Some(Secrecy::Certain),
         // Bundler keeps the credentials of a gem server under its host name.
@@ -99,6 +100,37 @@ pub(super) fn looks_random(value: &str) -> bool {
     !value.contains(char::is_whitespace)
         && !is_path(value)
         && value.split(|character: char| !character.is_ascii_alphanumeric()).any(alternates)
+}
+
+/// Whether a value that has no name is more like a password than like a host, a path, a name or a version.
+pub(super) fn looks_like_password(value: &str) -> bool {
+    let has = |test: fn(char) -> bool| value.contains(test);
+    let is_address =
+        value.contains(['/', ':']) || (value.contains('.') && !has(char::is_uppercase));
+    let is_mixed = has(char::is_uppercase) && has(char::is_lowercase) && !value.contains('.');
+    let is_word_with_digits = value.chars().all(char::is_alphanumeric) && value.len() >= 7;
+    let is_odd = value.contains(['!', '$', '^', '&', '#', '+'])
+        || (has(char::is_numeric) && (is_mixed || is_word_with_digits || looks_random(value)));
+    is_odd
+        && value.len() >= 6
+        && has(char::is_alphabetic)
+        && !(is_address || has(char::is_whitespace) || value.contains("#{"))
+        && !listed("utf* sha* aes* tls* iso* ipv*", &value.to_ascii_lowercase())
+}
+
+/// Translations are YAML too, but their `password` is a label.
+pub(super) fn is_configuration_file(name: &str) -> bool {
+    let mut parts = name.rsplit('.');
+    let (extension, stem) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+    let language = stem.split(['-', '_']).next().unwrap_or_default();
+    let is_translation = language.len() == 2 && !listed("db ci cd s3 my pg qa", language);
+    match extension {
+        "yml" | "yaml" => !is_translation,
+        _ => {
+            name.starts_with(".env")
+                || listed("env ini cfg cnf conf properties toml credentials", extension)
+        }
+    }
 }
 
 pub(super) fn is_path(value: &str) -> bool {

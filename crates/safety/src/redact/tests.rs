@@ -121,6 +121,175 @@ fn hides_awkward_values_whole() {
     }
 }
 
+/// Each `§` of each template stands for the secret, and the rest must stay.
+#[track_caller]
+fn assert_hides(secrets: &[&str], templates: &[&str]) {
+    let mut wrong = Vec::new();
+    for (secret, template) in secrets.iter().flat_map(|it| templates.iter().map(move |t| (it, t))) {
+        let redacted = redact(&template.replace('§', secret));
+        if redacted != template.replace('§', &mark(secret)) {
+            wrong.push(redacted);
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn hides_passwords_that_are_given_by_position() {
+    let anything = [
+        r#"request.basic_auth("shop", "§")"#,
+        r#"request.basic_auth user, '§' if user"#,
+        r#""req.proxy_basic_auth(\"shop\", \"§\")\n""#,
+        " 9| req.basic_auth(\n10|   config.fetch(:user, \"a\"),\n11|   \"§\"\n12| )",
+        "ftp.login \"ann\",\r\n  \"§\"",
+        r#"imap.login("ann@example.com", "§")"#,
+        r#"imap.authenticate("PLAIN", "ann", "§")"#,
+        r#"smtp.authenticate("ann", "§", :plain)"#,
+        r#"user.authenticate("§")"#,
+        r#"User.authenticate(params[:email], "§")"#,
+        r#"redis.auth("§")"#,
+        r#"http.auth.basic("ann", "§")"#,
+        r#"HTTP.basic_auth(user: "ann", pass: "§")"#,
+        r#"RestClient::Resource.new(url, "ann", "§")"#,
+        "req.basic_auth(%q{ann}, %q{§})",
+        r#"cipher.pkcs5_keyivgen("§", salt)"#,
+        r#"key.export(cipher, "§")"#,
+        r#"agent.add_auth("https://a.test", "ann", "§")"#,
+        r#"sign_in "ann", "§""#,
+        r#"user.valid_password?("§")"#,
+        r#"user.reset_password("§", "§")"#,
+        r#"Net::SMTP.start("mail.test", 587, "a.test", "ann", "§", :login) { }"#,
+        r#"smtp.start("a.test", "ann", "§", :plain)"#,
+        r#"Net::FTP.open("ftp.test", "ann", "§")"#,
+        r#"Net::POP3.start(host, 110, "ann", "§")"#,
+        r#"Net::HTTP.new(host, 80, "proxy.test", 8080, "ann", "§")"#,
+        r#"Net::HTTP::Proxy("proxy.test", 8080, "ann", "§")"#,
+        r#"PG.connect("db", 5432, "", "", "shop", "ann", "§")"#,
+        r#"DBI.connect("DBI:Mysql:shop", "ann", "§")"#,
+        r#"Warehouse.connect("db.test", "ann", "§")"#,
+        r#"Aws::Credentials.new("id", "§")"#,
+        r#"Basic.encode_credentials("ann", "§")"#,
+        r#"Twilio::REST::Client.new(sid, "§")"#,
+        r#"OpenSSL::PKey::RSA.new(File.read("a.pem"), "§")"#,
+        r#"OpenSSL::HMAC.hexdigest("SHA256", "§", body)"#,
+        r#"JWT.encode({ id: 1, a: "b" }, "§", "HS256")"#,
+        r#"BCrypt::Password.create("§")"#,
+        r#"f.request :authorization, :basic, "ann", "§""#,
+        r#"URI.open(url, http_basic_authentication: ["ann", "§"])"#,
+        "def open_vault(name, passphrase) = 1\nopen_vault(\"main\", \"§\")",
+        "class Shop\n  def initialize(user, password = nil)\n  end\nend\nShop.new('ann', '§')",
+        "Account = Struct.new(:name, :secret)\nAccount.new(\"ann\", \"§\")",
+    ];
+    assert_hides(&["hunter", "tulip-93-Granite", "amber kettle, (road)", "pässw0rd!"], &anything);
+    let odd = [
+        r#"Acme::Client.new("eu-west-1", "§")"#,
+        r#"ldap.bind(dn, "§")"#,
+        r#"db.connect("ann", "§")"#,
+    ];
+    assert_hides(&["hunter22", "tulip-93-Granite", "pässw0rd!"], &odd);
+}
+
+#[test]
+fn hides_passwords_on_command_lines() {
+    let bare = [
+        "mysql -u root -p§ shop",
+        "/usr/bin/mysqldump -P 3306 -p§",
+        r#"system("mysql -uroot -p§")"#,
+        r#""cd db\nmysql -p§\nls""#,
+        "%x(mysql -p§)",
+        "curl -s -u ann:§ https://a.test",
+        "curl https://a.test \\\n  --user=ann:§",
+        "`curl -uann:§ a.test`",
+        "redis-cli -h cache -a § ping",
+        "sshpass -p § ssh -p 22 a.test",
+        "docker login -u ann -p § a.test",
+        "ldapsearch -D cn=a -w § -b dc=a",
+        "openssl rsa -passin pass:§ -in a.pem",
+        "smbclient //a/b -U ann%§",
+        "machine a.test\n  login ann\n  password §\n",
+    ];
+    assert_hides(&["hunter", "tulip-93-Granite", "pässw0rd!"], &bare);
+    let quoted = [
+        "mysql -p'§' shop",
+        r#"system("mysql", "-u", user, "-p§")"#,
+        r#"Open3.capture2("curl", "-u", "ann:§", url)"#,
+        "curl -H 'A: b' -u 'ann:§' a.test",
+        r#"sh "curl -u \"ann:§\" a.test""#,
+        "CREATE USER ann IDENTIFIED BY '§';",
+    ];
+    assert_hides(&["hunter", "amber kettle road"], &quoted);
+}
+
+#[test]
+fn hides_values_of_several_words_and_lines() {
+    let files = [
+        "vault:\n  passphrase: §\n  host: a b\n",
+        "passphrase: § # rotated\nhost: a\n",
+        "- password: §\n  user: a b\n",
+        "\"password\": §\n",
+        ":password: §\n",
+        "password: !!str §\n",
+        "recovery_phrase: §\n",
+        "db: {user: ann, password: §, host: a b}\n",
+        "env:\n  - name: DB_PASSWORD\n    value: §\n  - name: HOST\n    value: a b\n",
+        "password: &shared §\n",
+        "password: '§'\n",
+        "password: §\n  §\nhost: a b\n",
+        "password:\n  §\nhost: a b\n",
+        "passwords:\n  - §\n  - §\nhost: a b\n",
+        "a:\n  secret: |\n    §\n\n    §\n  host: a b\n",
+        "a:\n  - secret: >- # folded\n      §\n      §\n    host: a b\n",
+        "secret: |2+\n    §\n  §\nhost: a b\n",
+        "PASSPHRASE=§\nHOST=a b\n",
+        "export DB_PASSWORD=§ # old\n",
+        "[db]\npassword = §\nhost = a b\n",
+        "db.password=§\ndb.host=a b\n",
+        "db.password = § \\\n  §\ndb.host = a b\n",
+    ];
+    let quoted =
+        ["password: \"§\n  §\"\nhost: \"a\"\n", "SECRET='§\n§'\n", "secret = \"\"\"\n§\n\"\"\"\n"];
+    let numbered = |file: &str| -> String {
+        (9..).zip(file.lines()).map(|(number, line)| format!("{number:>2}| {line}\n")).collect()
+    };
+    for file in files.iter().chain(&quoted) {
+        let windows = format!("\u{feff}{}", file.replace('\n', "\r\n"));
+        assert_hides(
+            &["amber kettle winter road", "Tür & 9 Tore!"],
+            &[file, &windows, &numbered(file)],
+        );
+    }
+    for file in files.iter().filter(|file| !file.contains(['"', '\\'])) {
+        let inspected = format!("text = {file:?}");
+        let windows = format!("\"\\uFEFF{}\"", file.replace('\n', "\\r\\n"));
+        let lines = format!("{:?}", file.lines().collect::<Vec<_>>());
+        assert_hides(&["amber kettle winter road"], &[&inspected, &windows, &lines]);
+    }
+    assert_hides(&["it''s a long road"], &["password: '§'\n"]);
+    assert_hides(&["tiger"], &["[client]\nuser = ann\npassword = §\n"]);
+    assert_hides(&["amber kettle"], &["config/vault.yml:2: passphrase: §"]);
+}
+
+#[test]
+fn a_configuration_file_gives_away_even_what_looks_like_code_or_prose() {
+    for (name, template, secret) in [
+        ("vault.yml", "passphrase: §\n", "is this (really) it, or_not"),
+        ("vault.yml", "# passphrase: §\n", "amber kettle winter"),
+        ("vault.yml", "secret: |\n  §\n", "amber kettle winter"),
+        (".env.local", "PASSPHRASE=§\n", "amber make winter"),
+        ("app.properties", "db.password §\n", "amber kettle"),
+        ("app.ini", "password = §\n", "sunshine"),
+    ] {
+        let mut redactor = Redactor::default();
+        redactor.learn_file(name, &template.replace('§', secret));
+        assert_eq!(redactor.redact(&format!("got {secret}.")), format!("got {}.", mark(secret)));
+    }
+    let mut redactor = Redactor::default();
+    redactor.learn_file("devise.en.yml", "password: Your password\n");
+    redactor.learn_file("database.yml", "password: <%= ENV['A'] %>\nsecret: *default\n");
+    let text = "Your password is <%= ENV['A'] %> or *default";
+    assert_eq!(redactor.redact(text), text);
+}
+
 #[test]
 fn hides_private_keys_however_they_are_cut_or_escaped() {
     for kind in ["PRIVATE", "RSA PRIVATE", "OPENSSH PRIVATE"] {
@@ -287,7 +456,7 @@ fn only_a_whole_mark_is_a_mark() {
 
 fn text() -> impl Strategy<Value = String> {
     let pieces = "password,TOKEN,api_key,Cookie,--secret,<,>,[,],+,%5B,%5D,=,: , => ,\",',\\,\\n,\n, ,  ,|,&,?,@,/,://,:,é,名,…,...,abc,1234,Bearer ,\
-        sk-,eyJ,.,-----BEGIN ,-----END ,PRIVATE KEY-----,[redacted: 3 chars],[redacted: ,tigér,tigér-123";
+        login(,def ,mysql -p,curl -u ,machine ,\r,\u{feff},#,-,12| ,),sk-,eyJ,.,-----BEGIN ,-----END ,PRIVATE KEY-----,[redacted: 3 chars],[redacted: ,tigér,tigér-123";
     let pieces: Vec<_> = pieces.split(',').map(str::to_owned).chain([random(24)]).collect();
     prop::collection::vec(prop::sample::select(pieces), 0..24).prop_map(|all| all.concat())
 }
