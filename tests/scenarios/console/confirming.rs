@@ -72,6 +72,22 @@ fn every_tool_takes_the_same_guard() {
 }
 
 #[test]
+fn a_call_that_no_rule_knows_asks_by_what_its_receiver_really_is() {
+    let classes = "module Acme; class Client; def frob(n) = $calls << n; end; end
+        class Basket; def frob(n) = n * 2; end";
+    let scenario = Scenario::new(Ruby::newest()).with_file("classes.rb", classes);
+    let mut console = scenario.open(&[]);
+    console.run("load 'classes.rb'; $calls = []; a = Acme::Client.new; b = Basket.new; nil");
+    console.script([evaluate("b.frob(21)"), evaluate("a.frob(1)"), evaluate("a.frob(2)")]);
+    console.script([Step::text("Done.")]);
+    console.terminal.type_line("qq go");
+    assert_contains!(answer(&mut console, "n\r"), "→ 42", "a.frob(1)");
+    answer(&mut console, "y\r");
+    console.prompt();
+    assert_contains!(console.run("$calls"), "=> [2]");
+}
+
+#[test]
 fn always_asks_even_for_harmless_code() {
     let mut console = Scenario::new(Ruby::newest()).with_env("GIRB_CONFIRM", "always").open(&[]);
     console.script([evaluate("1 + 1"), Step::text("Done.")]);

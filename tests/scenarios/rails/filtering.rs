@@ -11,8 +11,8 @@ const MEMBER: &str = r##"class Member < ApplicationRecord
   validates :iban, uniqueness: { case_sensitive: false }
 
   def complain = raise("#{iban} and #{pin} are wrong")
-  def renumber = update!(iban: "ZZ" + "77" * 4, pin: 4000 + 444, plan: "tin")
-  def self.recruit = insert_all!([6, 8].map { { name: "New", iban: "YY#{_1}MADEUP", pin: _1 * 1001 } })
+  def new_numbers = update!(iban: "ZZ" + "77" * 4, pin: 4000 + 444, plan: "tin")
+  def self.newcomers = insert_all!([6, 8].map { { name: "New", iban: "YY#{_1}MADEUP", pin: _1 * 1001 } })
 end
 "##;
 
@@ -139,10 +139,10 @@ fn a_value_that_was_loaded_before_the_question_is_hidden_too() {
 fn sql_shows_no_filtered_value_with_or_without_prepared_statements() {
     for prepared in [true, false] {
         let mut console = open_console(club(prepared));
-        let (prompt, refused) = answering(&mut console, "Member.first.renumber", &["n"]);
+        let (prompt, refused) = answering(&mut console, "Member.first.new_numbers", &["n"]);
         assert_contains!(refused, "UPDATE", "tin", "LOWER(", "[FILTERED]");
         assert_no_secret(format!("{prompt}{refused}"));
-        let (_, inserted) = answering(&mut console, "Member.recruit; 1", &["y"]);
+        let (_, inserted) = answering(&mut console, "Member.newcomers; 1", &["y"]);
         assert_contains!(
             inserted,
             "('New', [FILTERED], [FILTERED]), ('New', [FILTERED], [FILTERED])"

@@ -69,7 +69,7 @@ fn mail_and_jobs_wait_too_and_a_rollback_leaves_nothing() {
     let (prompt, result) = answering(&mut console, "Visitor.first.welcome", &["n"]);
     assert_contains!(prompt, "sending mail", r#"mail "Receipt for order 1" to alice@example.com"#);
     assert_contains!(result["error"], "the user declined");
-    let (prompt, _) = answering(&mut console, "Visitor.first.remind", &["n"]);
+    let (prompt, _) = answering(&mut console, "Visitor.first.reminder", &["n"]);
     assert_contains!(prompt, "enqueuing jobs", "enqueue ReceiptJob(#<Order id: 1");
 
     let (_, result) =

@@ -23,8 +23,8 @@ const VISITOR: &str = r##"class Visitor < Customer
   end
 
   def welcome = OrderMailer.receipt(orders.first).deliver_now && :welcomed
-  def remind = ReceiptJob.perform_later(orders.first) && :reminded
-  def everything = [greeting, welcome, remind, orders.create!.persisted?]
+  def reminder = ReceiptJob.perform_later(orders.first) && :reminded
+  def everything = [greeting, welcome, reminder, orders.create!.persisted?]
 
   def stubborn
     greeting

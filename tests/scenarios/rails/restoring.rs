@@ -11,7 +11,7 @@ const BUYER: &str = r#"class Buyer < Customer
   has_many :orders, foreign_key: :customer_id, autosave: true, dependent: :destroy
   after_initialize { @ready = name.present? }
 
-  def try_out(code) = instance_eval(ENV.fetch(code))
+  def outcome_of(code) = instance_eval(ENV.fetch(code))
   def self.current = @current ||= last
 end
 "#;
@@ -84,7 +84,7 @@ fn a_tool_that_only_reads_undoes_every_kind_of_change() {
 fn try_all(run: impl Fn(&mut Console, &str)) {
     let mut console = shop();
     for (number, attempt) in ATTEMPTS.iter().enumerate() {
-        run(&mut console, &format!("$buyer.try_out('TRY_{number}')"));
+        run(&mut console, &format!("$buyer.outcome_of('TRY_{number}')"));
         assert_restored(&mut console, attempt);
     }
     console.run("$buyer.save!");
@@ -99,16 +99,16 @@ fn try_all(run: impl Fn(&mut Console, &str)) {
 fn a_value_in_a_variable_and_a_record_loaded_meanwhile_are_put_back_too() {
     let mut console = shop();
     console.run("buyer = $buyer; tags = buyer.city['tags']; nil");
-    answering(&mut console, "tags << 'new'; buyer.try_out('TRY_0')", &["n"]);
+    answering(&mut console, "tags << 'new'; buyer.outcome_of('TRY_0')", &["n"]);
     assert_restored(&mut console, "a change through a variable");
     assert_eq!(value_of(&mut console, "tags.equal?(buyer.city['tags'])"), "true");
 
-    answering(&mut console, "Buyer.current.try_out('TRY_0')", &["n"]);
+    answering(&mut console, "Buyer.current.outcome_of('TRY_0')", &["n"]);
     let state = "Buyer.current.then { [_1.name, _1.changed?, _1.instance_variable_get(:@ready)] }";
     assert_eq!(value_of(&mut console, state), r#"["Bob", false, true]"#);
 
     // What was written stands, in memory too.
-    let code = "buyer.try_out('TRY_0'); Visitor.first.welcome";
+    let code = "buyer.outcome_of('TRY_0'); Visitor.first.welcome";
     assert_contains!(answering(&mut console, code, &["y", "n"]).1["error"], "before that stays");
     assert_eq!(value_of(&mut console, "[buyer.name, buyer.changed?]"), r#"["Eve", false]"#);
 }

@@ -3,16 +3,13 @@
 use super::RiskKind::{
     self, DatabaseWrite, Dynamic, FileWrite, Job, Mail, Network, ReadOutside, Signal, Subprocess,
 };
+use super::call::{Call, RECORD_BANGS_IN_MEMORY};
+use super::meaning::{Meaning, describes_client, meaning_of};
 use super::results::{append_path, glob_pattern};
-use super::value::{HOLE, SOCKET_CLASSES, Value};
-use super::{Scope, hints, paths, sql};
+use super::roles::{self, SOCKET_CLASSES};
+use super::value::{HOLE, Value};
+use super::{Scope, guesses, opaque, paths, sql};
 use crate::listed;
-
-/// Methods that only describe their receiver, whatever it is.
-pub(super) const INSPECTS: &str = "*? == != ! class singleton_class name inspect pretty_inspect to_s to_h hash \
-    object_id ancestors superclass constants const_* *methods instance_variable* class_variable* included_modules \
-    method instance_method source_location tap then dup itself config configuration options headers default_* \
-    host port address *_url *_timeout version api_version url_prefix builder adapter handlers size count length";
 
 /// Constants, their methods, and what those do.
 const CONSTANT_RULES: &[(&str, &str, RiskKind)] = &[
@@ -48,7 +45,9 @@ const CONSTANT_RULES: &[(&str, &str, RiskKind)] = &[
     ("ObjectSpace", "dump_all", FileWrite),
     ("Geocoder Net::Ping::* Whois", "search coordinates address new lookup whois", Network),
     ("Delayed::Job Resque Que", "enqueue*", Job),
-    ("YAML Psych", "unsafe_load", Dynamic),
+    ("YAML Psych", "unsafe_load* load_stream", Dynamic),
+    ("JSON", "unsafe_load", Dynamic),
+    ("Oj", "load object_load", Dynamic),
     ("Process", "kill exit!", Signal),
     ("Signal", "trap", Signal),
     ("Thread", "kill exit", Signal),
@@ -71,7 +70,8 @@ const FILE_UTILITIES: &str = "rm rm_* rmdir rmtree remove* cp cp_* copy* mv move
 /// Constants and their methods that read the path in their first argument.
 const READERS: &[(&str, &str)] = &[
     ("File IO CSV", "read binread readlines foreach table"),
-    ("Dir Pathname", "glob [] entries children each_child foreach open new chdir"),
+    ("Dir", "glob [] entries children each_child foreach open new chdir"),
+    ("Pathname", "glob"),
     ("YAML Psych JSON TOML TomlRB", "load_file* safe_load_file unsafe_load_file parse_file"),
     ("Zlib::GzipReader Zip::File Find Digest::*", "open find file"),
 ];
@@ -113,60 +113,38 @@ const TELLING_NAMES: &[(&str, RiskKind)] = &[
     ("kill", Signal),
     ("perform_now perform_inline perform_sync invoke_task", Dynamic),
 ];
-/// Bang methods that only change or check a record in memory. Any other on a record is taken to save it.
-const RECORD_BANGS_IN_MEMORY: &str = "find_by* find! first! second! last! take! validate! readonly! strict_loading! \
-    *_will_change! restore_* reload! ! !=";
-/// Bang methods of Ruby and Rails that stay in memory. Any other may save a receiver whose class is not known.
-const DATA_BANGS: &str = "map! collect! select! filter! reject! sort! sort_by! uniq! compact* flatten! reverse* \
-    rotate! shuffle! slice! merge! deep_* transform_* sub! gsub! strip! lstrip! rstrip! chomp! chop! squeeze! squish! \
-    tr! upcase! downcase! capitalize! swapcase! encode! scrub! delete* succ! next! except! extract* symbolize_keys! \
-    stringify_keys! permit! parse* eager_load! reload_routes! load! reset! clear* unicode_normalize! normalize!";
-pub(super) const SERVICES: &str = "*Client *API *Api *Gateway *Notifier *Webhook Sentry Bugsnag Honeybadger Rollbar Airbrake Analytics StatsD";
+const SERVICES: &str = "*Notifier *Webhook Analytics";
 const HTTP_VERBS: &str = "get post put patch delete head request";
 const REMOTE_ACTIONS: &str = "get_* post_* put_* create create_* update update_* delete_* send_* list_* fetch_* request_* call \
     start connect execute query search index publish charge refund capture purchase chat upload* download* exec! notify* ping capture_* \
     fetch list retrieve authorize void cancel trigger track produce deliver invoke submit subscribe login sync* report";
 const STORE_WRITES: &str = "write* delete* clear cleanup increment decrement set setex setnx mset del expire* incr* \
     decr* append hset hmset hdel hincrby lpush rpush lpop rpop lrem ltrim sadd srem spop zadd zrem* zincrby xadd \
-    getset getdel rename publish flush* call push push_bulk retry* enqueue enable* disable* []= \
+    getset getdel rename eval* publish flush* call push push_bulk retry* enqueue enable* disable* []= \
     hincr* *push *pushx *pop zpop* *move *store *trim *del *setnx msetnx psetex pexpire* persist unlink pfadd geoadd setbit kill";
 const SQL_RUNNERS: &str = "execute execute_batch* exec exec_query exec_params query run select_all select_rows \
     select_one select_value select_values find_by_sql prepare";
 const STREAM_WRITES: &str =
     "write write_nonblock syswrite pwrite puts print printf putc << truncate";
 
-#[derive(Clone, Copy)]
-pub(super) struct Call<'a> {
-    /// Never [`Value::Either`]: each alternative is judged as a call of its own.
-    pub(super) receiver: &'a Value,
-    pub(super) name: &'a str,
-    pub(super) arguments: &'a [Value],
-    pub(super) has_block: bool,
-}
-
-impl Call<'_> {
-    pub(super) fn first(&self) -> &Value {
-        self.arguments.first().unwrap_or(&Value::Unknown)
-    }
-
-    fn is(&self, names: &str) -> bool {
-        listed(names, self.name)
-    }
-
-    fn first_match(&self, rules: &[(&str, RiskKind)]) -> Option<RiskKind> {
-        rules.iter().find(|(names, _)| self.is(names)).map(|&(_, kind)| kind)
-    }
-
-    fn may_save(&self) -> bool {
-        self.name.ends_with('!') && !self.is(RECORD_BANGS_IN_MEMORY) && !self.is(DATA_BANGS)
-    }
-
-    fn has_text(&self, test: impl Fn(&str) -> bool) -> bool {
-        self.first().spellings().iter().any(|text| test(text))
-    }
-}
-
 pub(super) fn effect_of(call: &Call<'_>, scope: &Scope) -> Option<RiskKind> {
+    known_effect(call, scope).or_else(|| opaque::effect_of(call).filter(|_| !is_known_read(call)))
+}
+
+/// Calls that the rules here have judged in full, by their arguments.
+fn is_known_read(call: &Call<'_>) -> bool {
+    match call.receiver {
+        Value::Database => call.is(SQL_RUNNERS) || call.is("<<"),
+        Value::Path(_) => call.is("open glob"),
+        Value::Remote { .. } => describes_client(call) || call.is("new"),
+        Value::Constant(constant) => {
+            describes_client(call) || roles::instance_of(constant).is_some()
+        }
+        _ => call.is(SQL_RUNNERS) && call.has_text(sql::is_query),
+    }
+}
+
+fn known_effect(call: &Call<'_>, scope: &Scope) -> Option<RiskKind> {
     let when = |names: &str, kind: RiskKind| call.is(names).then_some(kind);
     if call.name == "reopen" && call.has_text(|path| !path.starts_with(HOLE)) {
         return Some(FileWrite);
@@ -186,6 +164,8 @@ pub(super) fn effect_of(call: &Call<'_>, scope: &Scope) -> Option<RiskKind> {
             return call.first_match(TELLING_NAMES);
         }
         Value::Constant(constant) => return constant_effect(constant, call, scope),
+        // A variable that is not known here, as in `upload.size`.
+        Value::Caller if call.is_chained && meaning_of(call) == Meaning::Names => return None,
         Value::Caller => kernel_effect(call, scope),
         Value::Path(_) => return path_effect(call, scope),
         Value::File if call.is("delete") => Some(FileWrite),
@@ -199,15 +179,19 @@ pub(super) fn effect_of(call: &Call<'_>, scope: &Scope) -> Option<RiskKind> {
             Some(DatabaseWrite)
         }
         Value::Remote { certain: true } => {
-            (!call.is(INSPECTS) && !call.is("new *=")).then_some(Network)
+            (!describes_client(call) && !call.is("new *=")).then_some(Network)
         }
-        Value::Remote { certain: false } if call.is("update update! update_column*") => {
+        Value::Remote { certain: false } if call.may_save() || call.is("update update_column*") => {
             Some(DatabaseWrite)
         }
         Value::Remote { certain: false } => {
             when(HTTP_VERBS, Network).or(when(REMOTE_ACTIONS, Network))
         }
         Value::Store if call.name.ends_with('?') => None,
+        Value::Store if call.is("config") => call
+            .has_text(|it| it != "get")
+            .then_some(DatabaseWrite)
+            .filter(|_| !call.arguments.is_empty()),
         Value::Store => when(STORE_WRITES, DatabaseWrite)
             .or(when("fetch*", DatabaseWrite).filter(|_| call.has_block)),
         Value::Database => database_effect(call),
@@ -221,16 +205,28 @@ pub(super) fn effect_of(call: &Call<'_>, scope: &Scope) -> Option<RiskKind> {
             Some(DatabaseWrite)
         }
         Value::Record => when("delete insert import truncate create_* *_ids=", DatabaseWrite),
-        Value::Collection { of_record: true } => {
-            when("<< push append concat replace clear delete", DatabaseWrite)
+        Value::Collection { .. } if call.is("<< push append concat replace clear delete") => {
+            Some(DatabaseWrite)
         }
-        Value::Collection { .. } if *call.first() == Value::Record => {
-            when("<< delete", DatabaseWrite)
+        Value::Unknown if call.is("*_ids=") => Some(DatabaseWrite),
+        Value::Unknown
+            if call.is("*s=")
+                && matches!(call.first(), Value::List(_))
+                && roles::of_reader(call.name) == Value::Unknown =>
+        {
+            Some(DatabaseWrite)
         }
-        Value::Unknown if call.may_save() => Some(DatabaseWrite),
+        Value::Unknown | Value::Local if call.is("puts syswrite pwrite write_nonblock") => {
+            Some(FileWrite)
+        }
+        Value::Unknown | Value::Local | Value::Holder | Value::Queue | Value::Collection { .. }
+            if call.may_save() =>
+        {
+            Some(DatabaseWrite)
+        }
         _ => None,
     };
-    by_receiver.or_else(|| effect_by_name(call)).or_else(|| hints::guess(call, scope))
+    by_receiver.or_else(|| effect_by_name(call)).or_else(|| guesses::guess(call, scope))
 }
 
 /// For receivers of unknown class, where the name and the arguments are all there is to go by.
@@ -248,7 +244,9 @@ fn effect_by_name(call: &Call<'_>) -> Option<RiskKind> {
             Some(FileWrite)
         }
         "broadcast" if has_arguments => Some(Network),
-        "post" | "put" | "patch" if call.has_text(|text| text.starts_with('/')) => Some(Network),
+        "get" | "visit" | "post" | "put" | "patch" if call.has_text(|it| it.starts_with('/')) => {
+            Some(Network)
+        }
         _ if call.is(HTTP_VERBS) && (call.has_text(is_address) || *call.first() == Value::Uri) => {
             Some(Network)
         }
@@ -295,18 +293,25 @@ fn constant_effect(constant: &str, call: &Call<'_>, scope: &Scope) -> Option<Ris
     if is("SQLite3::Database", "new open") {
         return call.has_text(|path| path != ":memory:").then_some(FileWrite);
     }
-    if constant.contains(HOLE) {
-        return (!call.is(INSPECTS) && !call.is("new")).then_some(Dynamic);
+    // Loading makes objects of any class, and runs their hooks.
+    if is("Marshal", "load restore") {
+        return (*call.first() != Value::Dumped).then_some(Dynamic);
     }
-    match Value::instance_of(constant) {
+    if constant.contains(HOLE) {
+        return (!describes_client(call) && !call.is("new")).then_some(Dynamic);
+    }
+    match roles::instance_of(constant) {
         _ if listed("Kernel Object", constant) => kernel_effect(call, scope),
         Some(Value::Path(_) | Value::File | Value::Uri) => None,
         Some(instance) => effect_of(&Call { receiver: &instance, ..*call }, scope),
         None if call.may_save() || call.is("delete insert import truncate") => Some(DatabaseWrite),
+        None if roles::of_class(constant) == (Value::Remote { certain: true }) => {
+            known_effect(&Call { receiver: &Value::Remote { certain: true }, ..*call }, scope)
+        }
         None if listed(SERVICES, constant) && (call.is(HTTP_VERBS) || call.is(REMOTE_ACTIONS)) => {
             Some(Network)
         }
-        None => effect_by_name(call).or_else(|| hints::guess(call, scope)),
+        None => effect_by_name(call).or_else(|| guesses::guess(call, scope)),
     }
 }
 
@@ -316,7 +321,9 @@ fn path_effect(call: &Call<'_>, scope: &Scope) -> Option<RiskKind> {
         "glob" => read_effect(&append_path(call.receiver.clone(), call.first()), scope),
         "delete" if call.arguments.is_empty() => Some(FileWrite),
         _ if call.is("write rename truncate utime") => Some(FileWrite),
-        _ if call.is("read binread readlines each_line children each_child entries find") => {
+        _ if call
+            .is("read binread readlines each_line children each_child each_entry entries find") =>
+        {
             read_effect(call.receiver, scope)
         }
         _ => call.first_match(TELLING_NAMES),

@@ -1,14 +1,19 @@
 //! Says what Ruby code, a debugger command or a read would do to the user's system, without running it.
 
+mod call;
 mod debugger;
 mod effects;
-mod hints;
+mod guesses;
+mod meaning;
+mod opaque;
 mod paths;
 mod results;
+mod roles;
 mod sql;
 #[cfg(test)]
 mod tests;
 mod value;
+mod vocabulary;
 mod walk;
 
 use std::collections::BTreeMap;
@@ -37,6 +42,8 @@ pub enum RiskKind {
     Signal,
     ReadOutside,
     Dynamic,
+    /// A call that no rule knows, and that its receiver or its name does not show to be a read.
+    Opaque,
 }
 
 impl fmt::Display for RiskKind {
@@ -51,6 +58,7 @@ impl fmt::Display for RiskKind {
             Self::Signal => "signals",
             Self::ReadOutside => "reads outside the project",
             Self::Dynamic => "code too dynamic to judge",
+            Self::Opaque => "calls that may act outside the process",
         })
     }
 }

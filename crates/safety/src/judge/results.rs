@@ -1,7 +1,9 @@
 //! What a call returns, for the calls whose result matters to a later one.
 
 use super::Scope;
-use super::effects::{Call, SERVICES};
+use super::call::Call;
+use super::meaning::describes_client;
+use super::roles;
 use super::value::{HOLE, Value};
 use crate::listed;
 
@@ -65,9 +67,7 @@ pub(super) fn result_of(call: &Call<'_>, scope: &Scope) -> Value {
             Value::Record
         }
         (Value::Database, "[]" | "from") | (_, "where") => Value::Record,
-        (Value::Remote { certain: true }, _) if !listed(super::effects::INSPECTS, name) => {
-            receiver.clone()
-        }
+        (Value::Remote { certain: true }, _) if !describes_client(call) => receiver.clone(),
         // As in `client.messages.create`, unless the client turns out to be a customer.
         (Value::Remote { certain: false }, _) if name.ends_with('s') && arguments.is_empty() => {
             receiver.clone()
@@ -76,17 +76,23 @@ pub(super) fn result_of(call: &Call<'_>, scope: &Scope) -> Value {
         (Value::Method(..), "unbind" | "to_proc" | "curry" | "super_method" | "bind") => {
             receiver.clone()
         }
-        (Value::Caller, _) => Value::suggested_by(name),
-        _ => member(name, *receiver == Value::Record),
+        (Value::Caller, "lambda" | "proc") => Value::Local,
+        (Value::Caller, _) => roles::suggested_by(name),
+        _ => member(call),
     }
 }
 
-fn member(name: &str, of_record: bool) -> Value {
+fn member(call: &Call<'_>) -> Value {
+    let name = call.name;
     let is_plural =
         name.ends_with('s') && !listed("*ss *us", name) || listed("children people", name);
-    match Value::suggested_by(name) {
-        Value::Unknown if is_plural => Value::Collection { of_record },
-        suggested => suggested,
+    match (roles::of_reader(name), call.receiver) {
+        // What a plain object holds is no association.
+        (Value::Unknown, Value::Object | Value::Memory) if is_plural => Value::Unknown,
+        (Value::Unknown | Value::Local, owner) if is_plural => {
+            Value::Collection { of_record: *owner == Value::Record }
+        }
+        (suggested, _) => suggested,
     }
 }
 
@@ -121,19 +127,15 @@ fn constant_result(constant: &str, call: &Call<'_>, scope: &Scope) -> Value {
         ),
         ("JSON" | "YAML", "parse" | "load" | "safe_load" | "load_file") => Value::Memory,
         ("Rails", "error") => Value::Remote { certain: false },
-        ("Flipper", "[]") => Value::Store,
-        (_, "new") if Value::instance_of(constant).is_none() && listed(SERVICES, constant) => {
-            Value::Remote { certain: true }
-        }
+        ("Flipper", "[]") | ("Kredis", _) => Value::Store,
+        ("Marshal", "dump") => Value::Dumped,
         ("Object" | "Kernel", "new") => Value::Unknown,
-        (_, name) => match Value::instance_of(constant) {
-            Some(remote @ Value::Remote { .. }) if !listed(super::effects::INSPECTS, name) => {
-                remote
-            }
+        (_, name) => match roles::instance_of(constant) {
+            Some(remote @ Value::Remote { .. }) if !describes_client(call) => remote,
             Some(instance) if listed("new open current instance", name) => instance,
-            None if name == "new" => Value::suggested_by(constant),
+            None if listed("new instance", name) => roles::of_class(constant),
             _ if listed(QUERIES, name) => Value::Record,
-            _ => member(name, false),
+            _ => member(call),
         },
     }
 }

@@ -30,6 +30,11 @@ pub(super) fn is_write(text: &str) -> bool {
     is_sql && !only_reads(text)
 }
 
+/// Whether such text is SQL that only reads.
+pub(super) fn is_query(text: &str) -> bool {
+    !text.trim().is_empty() && only_reads(text)
+}
+
 fn words(sql: &str) -> impl Iterator<Item = &str> {
     sql.split(|c: char| c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_')
         .filter(|word| !word.is_empty())

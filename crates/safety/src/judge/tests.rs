@@ -52,7 +52,8 @@ fn snippets(corpus: &str) -> Vec<(String, String)> {
 fn every_risky_snippet_asks_for_the_right_reason() {
     let mut missed = snippets(include_str!("corpus/risky.txt"));
     missed.retain(|(kind, code)| {
-        !judge_ruby(code, &scope()).iter().any(|risk| format!("{:?}", risk.kind) == *kind)
+        let is_right = |risk: &Risk| kind == "Any" || format!("{:?}", risk.kind) == *kind;
+        !judge_ruby(code, &scope()).iter().any(is_right)
     });
     assert_eq!(missed, []);
 }
@@ -80,6 +81,25 @@ fn a_known_class_wins_over_a_name() {
         ("file", "StringIO", "file.write('a')", vec![]),
         ("self", "ActiveRecord::Base", "approve!", vec![DatabaseWrite]),
         ("system", "Integer", "system", vec![]),
+        ("x", "Acme::Client", "x.widgets", vec![Network]),
+        ("x", "Acme::Client", "x.base_url", vec![]),
+        ("x", "ImportService", "x.call", vec![Opaque]),
+        ("x", "ImportService", "x.rows.first", vec![]),
+        ("x", "Acme::KeyStore", "x.swap(1, 2)", vec![Opaque]),
+        ("x", "Widget", "x.notify(a)", vec![Opaque]),
+        ("x", "Faraday::Response", "x.status; x.body.lines", vec![]),
+        ("x", "Stripe::Charge", "x.amount", vec![]),
+        ("x", "Stripe::Charge", "x.capture", vec![Network]),
+        ("x", "ActiveRecord::Associations::CollectionProxy", "x.clear", vec![DatabaseWrite]),
+        ("x", "ActiveRecord::Base", "x.frobnicate(1)", vec![Opaque]),
+        ("post", "Post", "post.tags.clear; post.add_tag(a); post.run", vec![]),
+        ("queue", "Thread::Queue", "queue << job; queue.clear", vec![]),
+        ("service", "Proc", "service.call", vec![]),
+        ("store", "Hash", "store[:a] = 1", vec![]),
+        ("client", "ActiveRecord::Base", "client.orders.find(1)", vec![]),
+        ("self", "ActiveRecord::Base", "puts Integer(total); format('%d', 1)", vec![]),
+        ("self", "ShippingClient", "p payload; headers", vec![]),
+        ("self", "ShippingClient", "get('/rates')", vec![Network]),
     ] {
         let scope =
             Scope { local_classes: [(name.to_owned(), vec![class.to_owned()])].into(), ..scope() };

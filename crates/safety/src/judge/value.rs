@@ -1,33 +1,12 @@
 //! What an expression may hold, as far as can be told without running it.
 
-use crate::{listed, words_of};
+use crate::listed;
 
 /// Stands for the part of a string that is known only at run time.
 pub(super) const HOLE: char = '\u{fffc}';
 /// More alternatives than this are not told apart, which bounds the work for each call.
 const MAX_ALTERNATIVES: usize = 32;
 const MAX_TEXT_BYTES: usize = 8 * 1024;
-
-const MEMORY_CLASSES: &str = "Hash Array Set Struct Data OpenStruct StringIO StringScanner Numeric Range Queue \
-    Thread::Queue Digest::* OpenSSL::* CSV::Row CSV::Table Concurrent::Map ActionController::Parameters \
-    ActiveModel::Errors ObjectSpace::WeakMap ENV STDOUT STDERR";
-const RECORD_CLASSES: &str = "ActiveRecord::Base ActiveRecord::Relation Sequel::Model Sequel::Dataset Mongoid::* \
-    Mongo::Collection";
-const DATABASE_CLASSES: &str = "ActiveRecord::ConnectionAdapters::* ActiveRecord::Migration ActiveRecord::Schema \
-    SQLite3::Database PG::Connection Mysql2::Client Trilogy Sequel::Database";
-const STORE_CLASSES: &str = "Redis RedisClient Redis::Namespace Dalli::Client ActiveSupport::Cache::* Sidekiq::* \
-    Resque Flipper";
-const REMOTE_CLASSES: &str = "Net::HTTP Net::SMTP Net::FTP Net::SFTP Net::SSH Net::SCP Net::IMAP Net::POP3 \
-    Net::LDAP Faraday Faraday::Connection HTTParty HTTP HTTP::Client HTTPX HTTPClient RestClient RestClient::* Excon \
-    Typhoeus Typhoeus::* Curl Curl::* Mechanize OpenURI Resolv Resolv::* DRb DRbObject Stripe::* Aws::* \
-    Google::Cloud::* Octokit Octokit::* Twilio::* Slack::* OpenAI::* Anthropic::* Elasticsearch::* Bunny Kafka";
-pub(super) const SOCKET_CLASSES: &str =
-    "BasicSocket Socket TCPSocket TCPServer UDPSocket UNIXSocket UNIXServer";
-
-const MEMORY_NAMES: &str = "h hash hsh array arr set map opts options params config configuration settings \
-    headers attrs attributes data env errors args kwargs defaults payload json metadata meta counts totals \
-    cookies flash str string text buffer buf digest cipher stdout stderr memo acc lookup index \
-    keys values names ids lines preferences";
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Value {
@@ -36,6 +15,16 @@ pub(super) enum Value {
     Caller,
     /// An instance of a known class that is none of those below.
     Object,
+    /// Of a class that is not known, and named as something that computes or is kept in memory.
+    Local,
+    /// Named as something that holds values, which may be a hash or a store.
+    Holder,
+    /// Named as a queue, which may be Ruby's or a broker's.
+    Queue,
+    /// Something whose purpose is to do work: a service, a job, an importer.
+    Service,
+    /// What `Marshal.dump` has just made, and is safe to load.
+    Dumped,
     /// Data whose methods touch nothing else: a hash, a number, a `StringIO`.
     Memory,
     /// A string or a symbol, with a [`HOLE`] for each unknown part.
@@ -147,56 +136,5 @@ impl Value {
             Self::Store => Self::Store,
             _ => Self::Unknown,
         })
-    }
-
-    pub(super) fn instance_of(class: &str) -> Option<Self> {
-        let families = [
-            ("String Symbol", Self::Text(HOLE.to_string())),
-            (MEMORY_CLASSES, Self::Memory),
-            ("Pathname", Self::Path(HOLE.to_string())),
-            ("File Tempfile", Self::File),
-            ("Thread", Self::Thread),
-            ("URI::*", Self::Uri),
-            (SOCKET_CLASSES, Self::Socket),
-            (RECORD_CLASSES, Self::Record),
-            (DATABASE_CLASSES, Self::Database),
-            (STORE_CLASSES, Self::Store),
-            (REMOTE_CLASSES, Self::Remote { certain: true }),
-        ];
-        families.into_iter().find(|(classes, _)| listed(classes, class)).map(|(_, value)| value)
-    }
-
-    /// A variable of the program, from the ancestors of its class and else from its name.
-    pub(super) fn of_variable(name: &str, ancestors: &[String]) -> Self {
-        ancestors.iter().find_map(|class| Self::instance_of(class)).unwrap_or_else(|| {
-            match Self::suggested_by(name) {
-                Self::Unknown | Self::Record if !ancestors.is_empty() => Self::Object,
-                suggested => suggested,
-            }
-        })
-    }
-
-    /// A guess from the name of a variable or a reader, for when its class is not known.
-    pub(super) fn suggested_by(name: &str) -> Self {
-        let families = [
-            (MEMORY_NAMES, Self::Memory),
-            ("path pathname dir directory folder", Self::Path(HOLE.to_string())),
-            ("file tempfile logfile", Self::File),
-            ("thread", Self::Thread),
-            ("user record", Self::Record),
-            ("uri url", Self::Uri),
-            ("socket sock", Self::Socket),
-            ("db database connection conn", Self::Database),
-            ("redis memcache memcached repo repository", Self::Store),
-            (
-                "client http api gateway faraday s3 bucket smtp ftp sftp ssh webhook producer",
-                Self::Remote { certain: false },
-            ),
-        ];
-        let last_word = words_of(name).pop().unwrap_or_default();
-        families
-            .into_iter()
-            .find(|(names, _)| listed(names, &last_word))
-            .map_or(Self::Unknown, |(_, value)| value)
     }
 }

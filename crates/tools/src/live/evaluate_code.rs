@@ -35,7 +35,8 @@ impl Tool for EvaluateCode {
 
     async fn action(&self, arguments: &Arguments, context: &ToolContext) -> Action {
         let action = evaluation::action(&arguments.code, arguments.at_raise, context).await;
-        let only_writes = action.risks.iter().all(|risk| risk.kind == RiskKind::DatabaseWrite);
+        let may_write = [RiskKind::DatabaseWrite, RiskKind::Opaque];
+        let only_writes = action.risks.iter().all(|risk| may_write.contains(&risk.kind));
         let is_rails = context.project.surroundings.rails.is_some();
         Action { can_roll_back: is_rails && only_writes && !action.risks.is_empty(), ..action }
     }

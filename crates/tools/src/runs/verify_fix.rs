@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use girb_recorder::{Options, Report};
-use girb_safety::{MAX_CODE_BYTES, Risk, judge_ruby};
+use girb_safety::{MAX_CODE_BYTES, Risk, RiskKind, judge_ruby};
 use girb_toolbox::{Action, Effect, Offer, Tool, ToolContext, ToolError};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -114,7 +114,10 @@ fn added_risks(changes: &[Change], edits: &[Edit], context: &ToolContext) -> Vec
         };
         let count = |risks: &[Risk], kind| risks.iter().filter(|risk| risk.kind == kind).count();
         let is_added = |risk: &&Risk| {
-            !before.contains(risk) && count(&after, risk.kind) > count(&before, risk.kind)
+            // Any program is full of calls that no rule knows.
+            risk.kind != RiskKind::Opaque
+                && !before.contains(risk)
+                && count(&after, risk.kind) > count(&before, risk.kind)
         };
         added.extend(after.iter().filter(is_added).cloned());
     }

@@ -4,7 +4,7 @@ use ruby_prism::Location;
 
 use super::{MAX_DEPTH, Walk};
 use crate::judge::RiskKind;
-use crate::judge::effects::Call;
+use crate::judge::call::Call;
 use crate::judge::value::{HOLE, Value};
 use crate::listed;
 
@@ -37,7 +37,13 @@ impl Walk<'_> {
                 vec![self.evaluate(code, place)]
             }
             _ if call.arguments.is_empty() => return None,
-            (Value::Socket, "send") | (Value::Method(..), "method") => return None,
+            (Value::Socket, "send") | (Value::Store, "eval") | (Value::Method(..), "method") => {
+                return None;
+            }
+            // No method is called so: this is a message.
+            (_, "send") if call.has_text(|text| text.contains([' ', '{', '@', '/'])) => {
+                return None;
+            }
             (receiver, "method" | "public_method" | "singleton_method") => {
                 names().map(|name| Value::Method(Box::new(receiver.clone()), name)).collect()
             }
@@ -45,12 +51,7 @@ impl Walk<'_> {
                 names().map(|name| Value::Method(Box::new(Value::Caller), name)).collect()
             }
             (_, "alias_method") => {
-                let original = Call {
-                    receiver: &Value::Caller,
-                    name: "send",
-                    arguments: rest,
-                    has_block: false,
-                };
+                let original = Call::new(&Value::Caller, "send", rest);
                 vec![self.dispatch(&original, place)]
             }
             (receiver, name) if listed(SENDS, name) => {

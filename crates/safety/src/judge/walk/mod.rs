@@ -2,17 +2,19 @@
 
 mod indirect;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use ruby_prism::{
     self as prism, CallNode, ConstantId, Location, Node, NodeList, Options, Version, Visit,
 };
 
-use super::effects::{Call, effect_of};
-use super::hints::is_telling_option;
+use super::call::Call;
+use super::effects::effect_of;
+use super::guesses::is_telling_option;
 use super::results::{project_root, result_of};
 use super::value::{HOLE, Value};
-use super::{Risk, RiskKind, Scope};
+use super::{Risk, RiskKind, Scope, roles};
 use crate::listed;
 
 /// Deeper expressions are too dynamic to judge.
@@ -20,6 +22,8 @@ const MAX_DEPTH: usize = 200;
 
 const CHANGE_CONTENT: &str =
     "<< concat replace insert prepend push append unshift []= sub! gsub! tr! map!";
+/// These drop what their block returns.
+const LOOPS: &str = "each each_value each_with_index find_each reverse_each";
 const CHANGE_SELF: &str =
     "instance_eval instance_exec class_eval class_exec module_eval module_exec";
 
@@ -27,12 +31,26 @@ pub(super) fn risks(code: &str, scope: &Scope) -> Vec<Risk> {
     let known = scope
         .local_classes
         .iter()
-        .map(|(name, classes)| (name.clone(), Value::of_variable(name, classes)));
+        .map(|(name, classes)| (name.clone(), roles::of_variable(name, classes)));
     let script = ["$0", "$PROGRAM_NAME"].map(|name| (name.to_owned(), own_file(scope)));
     let mut variables: HashMap<_, _> = known.chain(script).collect();
     let own = Value::either([Value::Caller].into_iter().chain(variables.remove("self")));
-    let mut walk = Walk { scope, variables, own, risks: Vec::new(), depth: 0, indirect_calls: 0 };
+    let mut walk = Walk {
+        scope,
+        variables,
+        own,
+        risks: Vec::new(),
+        depth: 0,
+        indirect_calls: 0,
+        is_receiver: false,
+        discarded: HashSet::new(),
+    };
     walk.program(code);
+    // Where a call has several readings, one that names its effect says more.
+    let is_named = |risk: &&Risk| risk.kind != RiskKind::Opaque;
+    let named: HashSet<_> =
+        walk.risks.iter().filter(is_named).map(|it| it.evidence.clone()).collect();
+    walk.risks.retain(|risk| is_named(&risk) || !named.contains(&risk.evidence));
     walk.risks
 }
 
@@ -44,6 +62,10 @@ struct Walk<'a> {
     risks: Vec<Risk>,
     depth: usize,
     indirect_calls: usize,
+    /// Whether the next call to be judged is the receiver of another.
+    is_receiver: bool,
+    /// Where in memory the source of each statement whose value nothing takes lies.
+    discarded: HashSet<Range<*const u8>>,
 }
 
 /// The file of the stop is not known here, so one at the top of the project stands for it.
@@ -53,7 +75,7 @@ fn own_file(scope: &Scope) -> Value {
 
 /// A constant in capitals holds a value as a variable does, unless it is a module such as `CSV`.
 fn is_module(name: &str) -> bool {
-    let acronyms = "IO CSV URI YAML JSON TOML ERB ENV PTY PG FFI HTTP HTTPX DBM GDBM SDBM";
+    let acronyms = "GC IO CSV URI YAML JSON TOML ERB ENV PTY PG FFI HTTP HTTPX DBM GDBM SDBM";
     name.contains(char::is_lowercase) || listed(acronyms, name)
 }
 
@@ -95,6 +117,7 @@ impl Walk<'_> {
                 Options::default().version(version).partial_script(true).scope(locals).build();
             let parsed = prism::parse_with_options(code.as_bytes(), &options);
             let Some(program) = parsed.node().as_program_node() else { continue };
+            self.discard(&program.statements().body(), 1);
             for statement in &program.statements().body() {
                 let value = self.value(&statement);
                 // A statement at the top always runs, so the variable's earlier values no longer count.
@@ -112,6 +135,12 @@ impl Walk<'_> {
         }
     }
 
+    /// Notes that nothing takes the values of `statements`, but for the last `kept`.
+    fn discard(&mut self, statements: &NodeList<'_>, kept: usize) {
+        let dropped = statements.iter().take(statements.len().saturating_sub(kept));
+        self.discarded.extend(dropped.map(|node| node.location().as_slice().as_ptr_range()));
+    }
+
     fn flag(&mut self, kind: RiskKind, place: &Location<'_>) {
         let risk = Risk { kind, evidence: text(place.as_slice()) };
         if !self.risks.contains(&risk) {
@@ -121,7 +150,7 @@ impl Walk<'_> {
 
     fn variable(&self, name: &str) -> Value {
         let guessed = |value: &Value| {
-            if *value == Value::Unknown { Value::suggested_by(name) } else { value.clone() }
+            if *value == Value::Unknown { roles::suggested_by(name) } else { value.clone() }
         };
         self.variables.get(name).unwrap_or(&Value::Unknown).map(guessed)
     }
@@ -192,6 +221,11 @@ impl Walk<'_> {
                 }
                 Node::SourceFileNode { .. } => own_file(self.scope),
                 Node::SelfNode { .. } => self.own.clone(),
+                // Its body is judged here, so calling it later adds nothing.
+                Node::LambdaNode { .. } => {
+                    self.visit(node);
+                    Value::Local
+                }
                 _ => return None,
             }
         })
@@ -276,6 +310,7 @@ impl Walk<'_> {
             write.rest().into_iter().chain(&write.rights()).for_each(|target| self.visit(&target));
             Value::Unknown
         } else if let Some(list) = node.as_statements_node() {
+            self.discard(&list.body(), 1);
             self.values(&list.body()).pop().unwrap_or(Value::Memory)
         } else if let Some(group) = node.as_parentheses_node() {
             self.optional(group.body())
@@ -296,11 +331,15 @@ impl Walk<'_> {
 
     fn call(&mut self, node: &CallNode<'_>) -> Value {
         let (name, place) = (name_of(&node.name()), node.location());
+        let is_chained = std::mem::take(&mut self.is_receiver);
         if node.is_variable_call() && self.variables.contains_key(&name) {
             return self.variable(&name);
         }
         let receiver = match node.receiver() {
-            Some(receiver) => self.value(&receiver),
+            Some(receiver) => {
+                self.is_receiver = receiver.as_call_node().is_some();
+                self.value(&receiver)
+            }
             None => self.own.clone(),
         };
         let arguments =
@@ -310,6 +349,8 @@ impl Walk<'_> {
             name: &name,
             arguments: &arguments,
             has_block: node.block().is_some(),
+            is_chained,
+            is_discarded: self.discarded.remove(&place.as_slice().as_ptr_range()),
         };
         let result = self.dispatch(&call, &place);
         if let Some(variable) = node.receiver().filter(|_| listed(CHANGE_CONTENT, &name)) {
@@ -325,22 +366,29 @@ impl Walk<'_> {
             let inner = if listed(CHANGE_SELF, &name) { receiver } else { self.own.clone() };
             let inner = Value::either([inner, Value::Caller]);
             let outer = std::mem::replace(&mut self.own, inner);
-            self.block(&block, &given, &place);
+            self.block(&block, &given, listed(LOOPS, &name), &place);
             self.own = outer;
         }
         result
     }
 
-    fn block(&mut self, node: &Node<'_>, given: &Value, place: &Location<'_>) {
+    fn block(&mut self, node: &Node<'_>, given: &Value, is_discarded: bool, place: &Location<'_>) {
         if let Some(passed) = node.as_block_argument_node() {
             for callable in self.optional(passed.expression()).alternatives() {
                 let (receiver, name, arguments) = match callable {
                     Value::Text(_) => (given, "send", std::slice::from_ref(callable)),
                     _ => (callable, "call", std::slice::from_ref(given)),
                 };
-                self.dispatch(&Call { receiver, name, arguments, has_block: false }, place);
+                self.dispatch(
+                    &Call { is_discarded, ..Call::new(receiver, name, arguments) },
+                    place,
+                );
             }
             return;
+        }
+        let body = node.as_block_node().and_then(|block| block.body()?.as_statements_node());
+        if let Some(body) = body.filter(|_| is_discarded) {
+            self.discard(&body.body(), 0);
         }
         let parameters = node.as_block_node().and_then(|block| block.parameters());
         let first = parameters
@@ -391,9 +439,8 @@ impl<'pr> Visit<'pr> for Walk<'_> {
     ) {
         let name = name_of(&node.name());
         let (receiver, arguments) = (&self.variable(&name), &[self.value(&node.value())]);
-        let call =
-            Call { receiver, name: &name_of(&node.binary_operator()), arguments, has_block: false };
-        let value = self.dispatch(&call, &node.location());
+        let operator = name_of(&node.binary_operator());
+        let value = self.dispatch(&Call::new(receiver, &operator, arguments), &node.location());
         self.assign(name, value);
     }
 
@@ -409,9 +456,6 @@ impl<'pr> Visit<'pr> for Walk<'_> {
     /// A later call under the new name could not be recognised, so the alias counts as a call.
     fn visit_alias_method_node(&mut self, node: &prism::AliasMethodNode<'pr>) {
         let arguments = &[self.value(&node.old_name())];
-        self.dispatch(
-            &Call { receiver: &Value::Caller, name: "send", arguments, has_block: false },
-            &node.location(),
-        );
+        self.dispatch(&Call::new(&Value::Caller, "send", arguments), &node.location());
     }
 }

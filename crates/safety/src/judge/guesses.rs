@@ -3,7 +3,7 @@
 use super::RiskKind::{
     self, DatabaseWrite, FileWrite, Job, Mail, Network, ReadOutside, Subprocess,
 };
-use super::effects::Call;
+use super::call::Call;
 use super::value::Value;
 use super::{Scope, paths};
 use crate::{listed, words_of};
