@@ -6,8 +6,8 @@ use hyper_util::client::proxy::matcher::Matcher;
 use reqwest::Url;
 
 use crate::ModelError;
-use crate::selection::{Setting, misconfigured};
 use crate::service::Service;
+use crate::setting::{Setting, misconfigured};
 
 /// Where and how to reach one provider.
 #[derive(Clone)]

@@ -13,6 +13,7 @@ mod reply;
 mod request;
 mod selection;
 mod service;
+mod setting;
 mod transport;
 
 pub use catalog::ListedModel;

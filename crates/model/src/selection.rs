@@ -9,6 +9,7 @@ use reqwest::Url;
 
 use crate::endpoint::{Endpoint, base_url, skips_proxy};
 use crate::service::{Service, is_open_model};
+use crate::setting::{Setting, misconfigured};
 use crate::{ErrorKind, ModelError};
 
 /// The settings that choose a model. The fields win over their `GIRB_*` variables in `env`.
@@ -21,13 +22,6 @@ pub struct Selection {
     pub base_url: Option<String>,
     pub api_key: Option<String>,
     pub env: BTreeMap<String, String>,
-}
-
-/// A value, and the name under which the user set it.
-#[derive(Clone)]
-pub(crate) struct Setting {
-    pub name: &'static str,
-    pub value: String,
 }
 
 impl Selection {
@@ -261,16 +255,4 @@ impl fmt::Debug for Selection {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Selection").field("model", &self.model).finish_non_exhaustive()
     }
-}
-
-impl Setting {
-    /// A blank value counts as unset.
-    fn new(name: &'static str, value: Option<&String>) -> Option<Self> {
-        let value = value?.trim();
-        (!value.is_empty()).then(|| Self { name, value: value.into() })
-    }
-}
-
-pub(crate) fn misconfigured(message: impl Into<String>) -> ModelError {
-    ModelError::new(ErrorKind::Configuration, message)
 }

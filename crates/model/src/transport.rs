@@ -14,8 +14,8 @@ use serde_json::Value;
 
 use crate::ModelError;
 use crate::endpoint::Endpoint;
-use crate::selection::{Setting, misconfigured};
 use crate::service::Service;
+use crate::setting::{Setting, misconfigured};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 

@@ -7,7 +7,9 @@ pub mod console;
 pub mod debugger;
 pub mod evaluation;
 pub mod extensions;
+mod location;
 pub mod rails;
+pub mod rails_requests;
 pub mod rpc;
 pub mod state;
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+pub use crate::location::Location;
 use crate::{rails, request};
 
 #[derive(Debug, Serialize)]
@@ -41,12 +42,6 @@ pub struct Snapshot {
     pub inputs: Vec<Input>,
     pub failure: Option<Failure>,
     pub rails: Option<rails::Work>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
-pub struct Location {
-    pub file: PathBuf,
-    pub line: i64,
 }
 
 #[derive(Debug, Deserialize)]

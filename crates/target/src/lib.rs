@@ -11,5 +11,7 @@ pub mod postmortem;
 pub mod project;
 mod screening;
 mod target;
+mod transport;
 
-pub use target::{Supervisor, Target, TargetError, Transport};
+pub use target::{Supervisor, Target};
+pub use transport::{TargetError, Transport};

@@ -6,6 +6,7 @@ use anstyle::{AnsiColor, Style};
 use ruby_prism::{Location, Node, Visit};
 
 use crate::screen::{Screen, Tone};
+use crate::text::visible;
 
 /// Longer source is shown plain.
 const MAX_SOURCE_BYTES: usize = 16 * 1024;
@@ -39,6 +40,18 @@ impl Token {
             Self::Constant | Self::Definition => Style::new().bold(),
             Self::Comment => Style::new().dimmed(),
         }
+    }
+}
+
+impl Screen {
+    /// Ruby source, made visible and highlighted.
+    pub fn ruby(&self, code: &str) -> String {
+        ruby(*self, &visible(code), 0)
+    }
+
+    /// A unified diff, made visible and highlighted.
+    pub fn diff(&self, diff: &str) -> String {
+        visible(diff).split_inclusive('\n').map(|line| diff_line(*self, line)).collect()
     }
 }
 

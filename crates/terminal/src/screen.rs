@@ -2,10 +2,6 @@
 
 use anstyle::{AnsiColor, Style};
 
-use crate::highlight;
-use crate::text::{display_width, visible};
-use crate::wrap::Wrapper;
-
 /// The device that output is made for.
 #[derive(Clone, Copy, Debug)]
 pub struct Screen {
@@ -40,40 +36,9 @@ impl Tone {
 }
 
 impl Screen {
-    /// Colours `text`, which is taken as it is: pass untrusted text through [`visible`] first.
+    /// Colours `text`, which is taken as it is: pass untrusted text through [`crate::visible`] first.
     pub fn paint(&self, tone: Tone, text: &str) -> String {
         self.styled(tone.style(), text)
-    }
-
-    /// `text` made visible, with long lines broken between words. The rest of such a line is
-    /// indented by `hanging` more columns than its start.
-    pub fn wrapped(&self, text: &str, hanging: usize) -> String {
-        let text = visible(text);
-        let Some(width) = self.width else { return text };
-        let wrap = |line: &str| {
-            let words = line.trim_start_matches(' ');
-            let indent = line.len() - words.len();
-            if display_width(line) < width || indent + hanging > width / 2 {
-                return line.to_owned();
-            }
-            let room = width.saturating_sub(indent + hanging + 1);
-            let mut wrapper = Wrapper::new(*self, room, " ".repeat(indent + hanging));
-            let mut output = " ".repeat(indent);
-            wrapper.write(&Vec::from_iter(words.chars().map(|it| (it, Style::new()))), &mut output);
-            wrapper.end_word(&mut output);
-            output
-        };
-        text.split('\n').map(wrap).collect::<Vec<_>>().join("\n")
-    }
-
-    /// Ruby source, made visible and highlighted.
-    pub fn ruby(&self, code: &str) -> String {
-        highlight::ruby(*self, &visible(code), 0)
-    }
-
-    /// A unified diff, made visible and highlighted.
-    pub fn diff(&self, diff: &str) -> String {
-        visible(diff).split_inclusive('\n').map(|line| highlight::diff_line(*self, line)).collect()
     }
 
     /// A style ends with each line, so that callers can indent or cut the result by lines.

@@ -5,6 +5,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::screen::Screen;
+use crate::text::{display_width, visible};
 
 /// Japanese and Chinese typesetting keeps these off the start and the end of a line.
 const NEVER_FIRST: &str =
@@ -12,6 +13,29 @@ const NEVER_FIRST: &str =
 const NEVER_LAST: &str = "（「『【〔〈《［｛([{`*";
 
 pub(crate) type Styled = Vec<(char, Style)>;
+
+impl Screen {
+    /// `text` made visible, with long lines broken between words. The rest of such a line is
+    /// indented by `hanging` more columns than its start.
+    pub fn wrapped(&self, text: &str, hanging: usize) -> String {
+        let text = visible(text);
+        let Some(width) = self.width else { return text };
+        let wrap = |line: &str| {
+            let words = line.trim_start_matches(' ');
+            let indent = line.len() - words.len();
+            if display_width(line) < width || indent + hanging > width / 2 {
+                return line.to_owned();
+            }
+            let room = width.saturating_sub(indent + hanging + 1);
+            let mut wrapper = Wrapper::new(*self, room, " ".repeat(indent + hanging));
+            let mut output = " ".repeat(indent);
+            wrapper.write(&Vec::from_iter(words.chars().map(|it| (it, Style::new()))), &mut output);
+            wrapper.end_word(&mut output);
+            output
+        };
+        text.split('\n').map(wrap).collect::<Vec<_>>().join("\n")
+    }
+}
 
 pub(crate) struct Wrapper {
     screen: Screen,

@@ -16,8 +16,9 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use super::child::Child;
+use super::remote_files::RemoteFiles;
 use crate::connection::Connection;
-use crate::files::{Files, LocalFiles, RemoteFiles};
+use crate::files::{Files, LocalFiles};
 use crate::{Target, TargetError, Transport};
 
 /// The probe keeps its own deadlines. One that overruns them by this much is frozen or cut off.

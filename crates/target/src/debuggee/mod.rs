@@ -6,6 +6,7 @@ mod child;
 mod dap;
 mod launch;
 mod link;
+mod remote_files;
 
 use std::io;
 use std::sync::Arc;

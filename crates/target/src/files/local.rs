@@ -19,10 +19,10 @@ use ignore::WalkBuilder;
 use super::text::shortened;
 use super::{Files, Found, MAX_FILE_BYTES, Match, Search};
 
-pub(super) const MAX_WALK_TIME: Duration = Duration::from_secs(10);
+pub(crate) const MAX_WALK_TIME: Duration = Duration::from_secs(10);
 const MAX_THREADS: usize = 8;
 /// Skipped even where no ignore file names them.
-pub(super) const SKIPPED_FOLDERS: [&str; 3] = [".git", ".girb", "node_modules"];
+pub(crate) const SKIPPED_FOLDERS: [&str; 3] = [".git", ".girb", "node_modules"];
 
 pub struct LocalFiles;
 
@@ -78,7 +78,7 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
     fs::read(path)
 }
 
-pub(super) fn path_matcher(pattern: &str) -> io::Result<GlobMatcher> {
+pub(crate) fn path_matcher(pattern: &str) -> io::Result<GlobMatcher> {
     let pattern = pattern.trim_start_matches("./");
     let is_literal = !pattern.contains(['*', '?', '[', '{']);
     let glob = if is_literal { format!("**/*{pattern}*") } else { format!("**/{pattern}") };
@@ -95,7 +95,7 @@ pub fn glob_of_type(name: &str) -> Option<String> {
     Some(format!("{{{}}}", found.globs().join(",")))
 }
 
-pub(super) fn line_matcher(pattern: &str) -> io::Result<RegexMatcher> {
+pub(crate) fn line_matcher(pattern: &str) -> io::Result<RegexMatcher> {
     RegexMatcherBuilder::new()
         .line_terminator(Some(b'\n'))
         .multi_line(true)
@@ -104,7 +104,7 @@ pub(super) fn line_matcher(pattern: &str) -> io::Result<RegexMatcher> {
         .map_err(io::Error::other)
 }
 
-pub(super) fn line_searcher() -> Searcher {
+pub(crate) fn line_searcher() -> Searcher {
     SearcherBuilder::new()
         .line_terminator(grep_matcher::LineTerminator::crlf())
         .binary_detection(BinaryDetection::quit(0))

@@ -1,7 +1,6 @@
 //! Reading, finding and searching files.
 
-mod local;
-mod remote;
+pub(crate) mod local;
 mod source;
 mod text;
 
@@ -11,7 +10,6 @@ use std::path::{Path, PathBuf};
 use async_trait::async_trait;
 
 pub use local::{LocalFiles, glob_of_type};
-pub use remote::RemoteFiles;
 pub use source::Source;
 pub use text::{decode, numbered_lines, shortened};
 

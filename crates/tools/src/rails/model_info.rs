@@ -1,6 +1,6 @@
 use async_trait::async_trait;
 use girb_chat::context::frame::place;
-use girb_protocol::rails::{Declaration, DescribeModel, ModelFacts};
+use girb_protocol::rails_requests::{Declaration, DescribeModel, ModelFacts};
 use girb_protocol::state::Location;
 use girb_target::project::Project;
 use girb_toolbox::wording::{clipped, count};

@@ -1,5 +1,5 @@
 use async_trait::async_trait;
-use girb_protocol::rails::DescribeProject;
+use girb_protocol::rails_requests::DescribeProject;
 use girb_toolbox::wording::count;
 use girb_toolbox::{Action, Effect, Offer, Tool, ToolContext, ToolError};
 use schemars::JsonSchema;

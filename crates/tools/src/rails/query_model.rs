@@ -1,5 +1,6 @@
 use async_trait::async_trait;
-use girb_protocol::rails::{Permits, QueryResult, Ruling, RunQuery};
+use girb_protocol::rails::{Permits, Ruling};
+use girb_protocol::rails_requests::{QueryResult, RunQuery};
 use girb_safety::{Risk, RiskKind};
 use girb_toolbox::wording::count;
 use girb_toolbox::{Action, Effect, Offer, Tool, ToolContext, ToolError};

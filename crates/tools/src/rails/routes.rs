@@ -1,5 +1,5 @@
 use async_trait::async_trait;
-use girb_protocol::rails::{ListRoutes, Route};
+use girb_protocol::rails_requests::{ListRoutes, Route};
 use girb_toolbox::wording::count;
 use girb_toolbox::{Action, Effect, Offer, Tool, ToolContext, ToolError};
 use schemars::JsonSchema;

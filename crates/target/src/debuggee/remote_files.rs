@@ -9,10 +9,11 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use girb_protocol::debugger::{FileContent, ListFiles, ReadFiles};
 use grep_searcher::sinks::Lossy;
 
-use super::local::{MAX_WALK_TIME, SKIPPED_FOLDERS, line_matcher, line_searcher, path_matcher};
-use super::text::shortened;
-use super::{Files, Found, MAX_FILE_BYTES, Match, Search};
 use crate::Target;
+use crate::files::local::{
+    MAX_WALK_TIME, SKIPPED_FOLDERS, line_matcher, line_searcher, path_matcher,
+};
+use crate::files::{Files, Found, MAX_FILE_BYTES, Match, Search, shortened};
 
 const FILES_PER_REQUEST: usize = 200;
 /// An image seldom has the ignore files that would keep a search out of these.
