@@ -88,7 +88,7 @@ impl Scenario {
         Scenario { project, model }
     }
 
-    pub fn with_file(self, path: &str, content: &str) -> Scenario {
+    pub fn with_file(self, path: &str, content: impl AsRef<[u8]>) -> Scenario {
         self.project.write(path, content);
         self
     }

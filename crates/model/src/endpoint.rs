@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use girb_safety::is_loopback;
 use hyper_util::client::proxy::matcher::Matcher;
 use reqwest::Url;
 
@@ -83,19 +84,11 @@ fn ollama_url(address: &str) -> String {
     format!("http://{host}:{port}/{path}")
 }
 
-pub fn is_loopback(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    let address = host.parse::<std::net::IpAddr>();
-    host == "localhost"
-        || host.ends_with(".localhost")
-        || address.is_ok_and(|address| address.is_loopback() || address.is_unspecified())
-}
-
 /// Whether `url` is on this machine, or matches `no_proxy` by curl's rules.
 pub fn skips_proxy(url: &Url, no_proxy: &str) -> bool {
     // The matcher is only asked whether it would use a proxy, so any address serves.
     let matcher = Matcher::builder().all("http://proxy").no(no_proxy).build();
-    is_loopback(url)
+    url.host_str().is_some_and(is_loopback)
         || no_proxy == "*"
         || url.as_str().parse().is_ok_and(|uri| matcher.intercept(&uri).is_none())
 }

@@ -2,18 +2,20 @@
 
 use std::time::Duration;
 
+use girb_safety::cutting::clipped;
+use girb_safety::is_loopback;
 use reqwest::header::HeaderMap;
 use rig_core::{ProviderError, ProviderResponseError, http_client};
 use serde_json::Value;
 
-use crate::endpoint::{Endpoint, is_loopback};
+use crate::endpoint::Endpoint;
 use crate::service::Service;
 use crate::transport::root_cause;
 use crate::{ErrorKind, ModelError};
 
 /// A person is waiting at a prompt, so a longer wait is reported instead of made.
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
-const LONGEST_DETAIL: usize = 300;
+const MAX_DETAIL_BYTES: usize = 400;
 
 const OVERFLOW_SIGNS: [&str; 9] = [
     "context_length_exceeded",
@@ -190,8 +192,9 @@ fn from_transport(error: &http_client::Error, endpoint: &Endpoint) -> (ErrorKind
                 None => format!("Check {}.", endpoint.url_setting.unwrap_or("the network")),
             };
             // A local server that is down stays down, and a bad certificate stays bad.
-            let lasts =
-                is_loopback(&endpoint.url) || cause.is_timeout() || reason.contains("certificate");
+            let lasts = endpoint.url.host_str().is_some_and(is_loopback)
+                || cause.is_timeout()
+                || reason.contains("certificate");
             let message = format!("Cannot connect to {name} at {url} ({reason}). {advice}");
             (ErrorKind::Unavailable, if lasts { Retry::Never } else { Retry::WithBackoff }, message)
         }
@@ -249,10 +252,7 @@ fn one_line(text: &str, endpoint: &Endpoint) -> String {
     }
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
     let line = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
-    match line.char_indices().nth(LONGEST_DETAIL) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None => line.trim_end_matches('.').into(),
-    }
+    clipped(line.trim_end_matches('.'), MAX_DETAIL_BYTES)
 }
 
 fn requested_wait(headers: &HeaderMap, body: &Value) -> Option<Duration> {

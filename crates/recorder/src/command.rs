@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::Stdio;
 
-use girb_target::embedded;
+use girb_target::{embedded, script};
 use tokio::process::Command;
 
 use crate::{Error, Options, Output};
@@ -44,15 +44,9 @@ pub fn recorded_command(
 }
 
 pub fn with_interpreter(words: &[OsString], directory: &Path) -> Result<Vec<OsString>, Error> {
-    let first = Path::new(words.first().ok_or(Error::NoCommand)?);
-    if first.extension().is_none_or(|extension| extension != "rb") {
-        return Ok(words.to_vec());
-    }
-    if !directory.join(first).is_file() {
-        let command = first.display().to_string();
-        return Err(Error::Start { command, reason: "there is no such file".to_owned() });
-    }
-    Ok([embedded::ruby_executable()].into_iter().chain(words.iter().cloned()).collect())
+    let command = words.first().ok_or(Error::NoCommand)?.display().to_string();
+    script::with_interpreter(words, directory)
+        .map_err(|missing| Error::Start { command, reason: missing.to_string() })
 }
 
 /// The program of a plain `ruby -e CODE`, which Ruby itself does not keep.

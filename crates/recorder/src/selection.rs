@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-/// Folders of installed code, which may lie inside the project.
-const INSTALLED: &[&str] =
-    &["vendor", "vendor_ruby", "site_ruby", "node_modules", "rubygems-integration"];
+use girb_target::project::is_installed;
+
 /// `--into all` leaves out what loads, runs and reports on the program, unless it is named too.
 const TOOLS: &[&str] = &[
     "bootsnap",
@@ -75,18 +74,6 @@ impl Selection {
     pub fn unmatched(&self) -> impl Iterator<Item = &String> {
         self.into.iter().filter(|name| *name != "all" && !self.matched.contains(name))
     }
-}
-
-fn is_installed(path: &Path) -> bool {
-    let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
-    let starts_with_digit = |text: &str| text.starts_with(|first: char| first.is_ascii_digit());
-    parts.iter().any(|part| INSTALLED.contains(&&**part))
-        || parts.windows(2).any(|pair| match (&*pair[0], &*pair[1]) {
-            ("ruby", next) => next == "gems" || starts_with_digit(next),
-            ("gems", next) => next.rsplit('-').any(starts_with_digit),
-            ("bundler", next) => next == "gems",
-            _ => false,
-        })
 }
 
 /// By the name of a gem, or by what is required: `net-imap`, `net/imap`, `csv`.

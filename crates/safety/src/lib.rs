@@ -2,9 +2,11 @@
 //!
 //! Both catch mistakes. Neither is a sandbox: see docs/safety.md.
 
+pub mod cutting;
 mod filtered;
 pub mod gate;
 mod judge;
+mod loopback;
 mod redact;
 
 pub use filtered::FilteredColumns;
@@ -12,6 +14,7 @@ pub use judge::{
     MAX_CODE_BYTES, Risk, RiskKind, SQL_READS, SQL_WRITES_WITHIN, Scope, judge_debugger_command,
     judge_read, judge_ruby,
 };
+pub use loopback::is_loopback;
 pub use redact::{PatternError, Redactor, contains_redaction_mark};
 
 /// Whether `word` is in a list of words that spaces separate. A `*` at either end of an entry matches anything.

@@ -1,6 +1,7 @@
 //! A Ruby process as the core sees it.
 
 pub mod connection;
+pub mod dap_codec;
 pub mod debuggee;
 pub mod embedded;
 pub mod ends;
@@ -10,6 +11,7 @@ pub mod placement;
 pub mod postmortem;
 pub mod project;
 mod screening;
+pub mod script;
 mod target;
 mod transport;
 

@@ -4,10 +4,27 @@ use std::path::{Path, PathBuf};
 
 use girb_protocol::state::Surroundings;
 
+/// Folders of installed code, which may lie inside the project.
+const INSTALLED: &[&str] =
+    &["vendor", "vendor_ruby", "site_ruby", "node_modules", "rubygems-integration"];
+
 /// The nearest folder upwards with a Gemfile or `.git`, or else `directory` itself.
 pub fn root_of(directory: &Path) -> PathBuf {
     let is_root = |folder: &&Path| folder.join("Gemfile").exists() || folder.join(".git").exists();
     directory.ancestors().find(is_root).unwrap_or(directory).to_owned()
+}
+
+/// Whether the folders of `path` are those of installed code. Give a path inside the project without its root.
+pub fn is_installed(path: &Path) -> bool {
+    let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
+    let starts_with_digit = |text: &str| text.starts_with(|first: char| first.is_ascii_digit());
+    parts.iter().any(|part| INSTALLED.contains(&&**part))
+        || parts.windows(2).any(|pair| match (&*pair[0], &*pair[1]) {
+            ("ruby", next) => next == "gems" || starts_with_digit(next),
+            ("gems", next) => next.rsplit('-').any(starts_with_digit),
+            ("bundler", next) => next == "gems",
+            _ => false,
+        })
 }
 
 #[derive(Debug, Clone, Default)]
@@ -64,10 +81,14 @@ impl Project {
         let roots = self.surroundings.library_roots.iter();
         let inside = roots
             .filter(|root| !(self.root.starts_with(root) && path.starts_with(&self.root)))
-            .find_map(|root| path.strip_prefix(root).ok())?;
+            .find_map(|root| path.strip_prefix(root).ok());
+        let relative = path.strip_prefix(&self.root).unwrap_or(path);
+        let inside = inside.or(is_installed(relative).then_some(relative))?;
         let mut after_gems = inside.iter().skip_while(|part| *part != "gems");
         let gem = after_gems.find(|part| part.to_string_lossy().contains('-'));
-        Some(gem.map_or("Ruby".into(), |gem| gem.to_string_lossy().into_owned()))
+        // What is copied into the project, as into `vendor`, goes by that folder.
+        let name = gem.or(inside.iter().next().filter(|_| path.starts_with(&self.root)));
+        Some(name.map_or("Ruby".into(), |name| name.to_string_lossy().into_owned()))
     }
 
     /// The folder of a loaded gem, by its name.
@@ -80,5 +101,26 @@ impl Project {
             })
         };
         self.surroundings.gem_roots.iter().find(is_named).map(PathBuf::as_path)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn installed_code_is_a_library_even_when_no_ruby_has_said_where_that_is() {
+        let project = Project { root: "/vendor/app".into(), ..Project::default() };
+        for (path, library) in [
+            ("/vendor/app/gems/billing/lib/tax.rb", None),
+            (
+                "/vendor/app/vendor/bundle/ruby/3.4.0/gems/rack-3.1.0/lib/rack.rb",
+                Some("rack-3.1.0"),
+            ),
+            ("/vendor/app/vendor/old.rb", Some("vendor")),
+            ("/usr/lib/ruby/3.4.0/set.rb", Some("Ruby")),
+        ] {
+            assert_eq!(project.library_of(Path::new(path)).as_deref(), library, "{path}");
+        }
     }
 }

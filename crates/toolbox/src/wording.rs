@@ -7,14 +7,6 @@ pub fn count(number: usize, singular: &str, plural: &str) -> String {
     format!("{number} {}", if number == 1 { singular } else { plural })
 }
 
-/// The start of `text`, in about `limit` bytes.
-pub fn clipped(text: &str, limit: usize) -> String {
-    if text.len() <= limit {
-        return text.to_owned();
-    }
-    format!("{}…", &text[..text.floor_char_boundary(limit)])
-}
-
 /// Such as `5 min ago`.
 pub fn age(time: SystemTime) -> String {
     match time.elapsed().unwrap_or_default().as_secs() / 60 {

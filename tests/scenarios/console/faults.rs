@@ -124,7 +124,8 @@ fn a_missing_core_or_one_of_another_version_says_so() {
 #[test]
 fn a_wrong_command_line_says_what_is_missing() {
     let scenario = Scenario::new(Ruby::newest()).with_env("GIRB_RUBY", "absent/ruby");
-    let cases: [(&[&str], i32, &str); 3] = [
+    let cases: [(&[&str], i32, &str); 4] = [
+        (&["exec", "absent.rb"], 127, "absent.rb: there is no such file"),
         (&["exec", "absent-command"], 127, "absent-command: command not found"),
         (&["wyh", "app.rb"], 2, "wyh is neither a command nor a script"),
         (&[], 2, "set GIRB_RUBY"),

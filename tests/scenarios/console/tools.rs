@@ -66,7 +66,7 @@ fn files_are_read_found_and_searched() {
     let scenario = Scenario::new(Ruby::newest())
         .with_file("lib/shop/cart.rb", &CART.replace('\n', "\r\n"))
         .with_file("log/big.log", &"sum += price\n".repeat(1000))
-        .with_file("logo.png", "\0PNG sum")
+        .with_file("logo.png", b"\x89PNG\0 sum")
         .with_file(".gitignore", "log/\n");
     let mut console = scenario.open(&[]);
 

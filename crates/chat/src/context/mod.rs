@@ -10,9 +10,9 @@ mod section;
 use std::sync::Arc;
 
 use girb_protocol::state::{Input, Snapshot, TakeSnapshot};
+use girb_safety::cutting::clipped;
 use girb_target::TargetError;
 use girb_target::project::Project;
-use girb_toolbox::wording::clipped;
 use girb_toolbox::{Event, ToolContext};
 
 pub use self::data_tag::{marked_as_data, split_data};

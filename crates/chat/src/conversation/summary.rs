@@ -1,6 +1,7 @@
 //! Writes the notes that stand in for old turns.
 
 use girb_model::{Message, Provider, Request, Usage};
+use girb_safety::cutting::clipped;
 use girb_toolbox::{Event, ToolContext};
 
 use crate::context::marked_as_data;
@@ -48,7 +49,7 @@ pub async fn write(
 
 /// The latest questions and the starts of their answers, as many as fit.
 fn outline(history: &History, count: usize, limit: usize) -> String {
-    let start = |text: &str| text[..text.floor_char_boundary(limit / 4)].replace('\n', " ");
+    let start = |text: &str| clipped(text, limit / 4).replace('\n', " ");
     let turns = history.exchanges[..count].iter().map(|exchange| {
         let answer = exchange.answer.as_deref().unwrap_or("none");
         format!("Q: {} A: {}", start(&exchange.question), start(answer))

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use girb_safety::cutting::clipped;
 use girb_safety::gate::Gate;
 use girb_store::{Entry, Store, StoreError};
-use girb_toolbox::wording::{age, clipped, count};
+use girb_toolbox::wording::{age, count};
 
 use super::SavedConversation;
 

@@ -1,6 +1,7 @@
 //! A saved conversation as Markdown, to paste into a pull request or an issue.
 
 use girb_model::{ToolCall, ToolResult};
+use girb_safety::cutting::clipped;
 use serde_json::Value;
 
 use girb_safety::gate::Gate;
@@ -10,7 +11,7 @@ use super::SavedConversation;
 use crate::history::{Exchange, NO_ANSWER};
 
 const MAX_RESULT_LINES: usize = 20;
-const MAX_LINE_CHARACTERS: usize = 200;
+const MAX_LINE_BYTES: usize = 200;
 
 impl SavedConversation {
     pub fn to_markdown(&self, id: &str, gate: &Gate) -> String {
@@ -65,10 +66,7 @@ fn fields(value: &Value) -> String {
 }
 
 fn excerpt(text: &str) -> String {
-    let shown = text.lines().take(MAX_RESULT_LINES).map(|line| {
-        let end = line.char_indices().nth(MAX_LINE_CHARACTERS);
-        end.map_or_else(|| line.to_owned(), |(end, _)| format!("{}…", &line[..end]))
-    });
+    let shown = text.lines().take(MAX_RESULT_LINES).map(|line| clipped(line, MAX_LINE_BYTES));
     let left_out = text.lines().count().saturating_sub(MAX_RESULT_LINES);
     let note = (left_out > 0).then(|| format!("… {}", count(left_out, "more line", "more lines")));
     shown.chain(note).collect::<Vec<_>>().join("\n  ")

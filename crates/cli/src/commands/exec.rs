@@ -7,8 +7,7 @@ use std::path::Path;
 use std::process::{Command, ExitCode};
 
 use anyhow::Context;
-use girb_target::embedded;
-use nix::unistd::{AccessFlags, access};
+use girb_target::{embedded, script};
 
 /// As shells report a command that is missing, and one that cannot be run.
 const NOT_FOUND: u8 = 127;
@@ -22,15 +21,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (program, arguments) = args.command.split_first().expect("clap requires one");
-    // One that can be run by itself may name its own Ruby.
-    let is_script = Path::new(program).extension().is_some_and(|it| it == "rb")
-        && Path::new(program).is_file()
-        && !(program.as_encoded_bytes().contains(&b'/')
-            && access(&**program, AccessFlags::X_OK).is_ok());
-    let mut command =
-        Command::new(if is_script { embedded::ruby_executable() } else { program.clone() });
-    command.args(is_script.then_some(program));
+    let words = match script::with_interpreter(&args.command, Path::new("")) {
+        Ok(words) => words,
+        Err(missing) => {
+            eprintln!("girb: {}: {missing}", args.command[0].display());
+            return Ok(ExitCode::from(NOT_FOUND));
+        }
+    };
+    let (program, arguments) = words.split_first().expect("clap requires one");
+    let mut command = Command::new(program);
     embedded::preload(&mut command, "girb/boot/exec").context("cannot unpack its Ruby files")?;
     let error = command.args(arguments).exec();
     let (problem, status) = match error.kind() {

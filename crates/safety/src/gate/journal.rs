@@ -7,6 +7,8 @@ use std::io;
 use std::os::unix::fs::FileExt;
 use std::sync::{Mutex, MutexGuard};
 
+use crate::cutting::ends_around;
+
 /// Past this, a shelf moves its oldest texts to a file that has no name and ends with the process.
 const MEMORY_BYTES: usize = 512 << 10;
 /// The file is a ring, so past this the oldest texts are dropped.
@@ -72,10 +74,7 @@ pub fn without_middle(text: &str, limit: usize, id: usize) -> String {
     let size = text.len();
     let note =
         format!("\n[… cut from {size} bytes; get_session_history has it: {CITATION}{id} …]\n");
-    let kept = limit.saturating_sub(note.len());
-    let head = &text[..text.floor_char_boundary(kept * 2 / 3)];
-    let tail = &text[text.ceil_char_boundary(text.len() - kept / 3)..];
-    format!("{head}{note}{tail}")
+    ends_around(text, limit.saturating_sub(note.len()), &note)
 }
 
 fn citations(text: &str) -> Vec<usize> {

@@ -11,7 +11,7 @@ use tokio::net::{TcpStream, UnixStream};
 use tokio::time::timeout;
 
 use super::Address;
-use super::dap::Client;
+use super::dap_client::Client;
 use super::link::{Link, Probe};
 use crate::embedded;
 
@@ -27,7 +27,8 @@ pub async fn connect(address: &Address) -> Result<Link, String> {
     let mut client = within(CONNECT_TIME, silent, greet(address)).await?;
     let stuck = "it did not stop. It may be busy in native code";
     let folder = within(INJECT_TIME, stuck, inject(&mut client)).await?;
-    let greeted = timeout(CONNECT_TIME, Probe::greeted(client.reader, client.writer)).await;
+    let (reader, writer) = client.into_streams();
+    let greeted = timeout(CONNECT_TIME, Probe::greeted(reader, writer)).await;
     let probe = greeted.ok().flatten().ok_or("the probe did not start")?;
 
     let mut link = Link::new(Some(probe), None);

@@ -1,5 +1,7 @@
 //! Starts a command with the debugger in every Ruby that it runs, and keeps the first that stops.
 
+use std::ffi::OsString;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
@@ -18,7 +20,7 @@ use super::link::{Link, Probe};
 use crate::files::LocalFiles;
 use crate::placement::{self, Purpose};
 use crate::project::Project;
-use crate::{Transport, embedded};
+use crate::{Transport, embedded, script};
 
 /// A socket's path has room for about 100 bytes.
 const MAX_FOLDER_BYTES: usize = 70;
@@ -64,16 +66,17 @@ pub async fn start(launch: Launch) -> Result<(Link, Vec<String>), DebuggeeError>
 }
 
 fn command_for(words: &[String], cwd: &Path) -> Result<Command, DebuggeeError> {
-    let Some((program, arguments)) = words.split_first() else {
-        return Err(DebuggeeError::Invalid("the command is empty".to_owned()));
-    };
-    let is_script = program.ends_with(".rb");
-    let mut command = match program.as_str() {
-        name if is_script || name == "ruby" => Command::new(embedded::ruby_executable()),
-        path if path.contains('/') => Command::new(cwd.join(path)),
+    let first = words.first().ok_or(DebuggeeError::Invalid("the command is empty".to_owned()))?;
+    let words: Vec<OsString> = words.iter().map(OsString::from).collect();
+    let words = script::with_interpreter(&words, cwd).map_err(|error| {
+        DebuggeeError::NotStarted { program: first.clone(), error: io::Error::other(error) }
+    })?;
+    let mut command = match &words[0] {
+        name if name == "ruby" => Command::new(embedded::ruby_executable()),
+        path if path.as_encoded_bytes().contains(&b'/') => Command::new(cwd.join(path)),
         name => Command::new(name),
     };
-    command.args(is_script.then_some(program)).args(arguments).current_dir(cwd);
+    command.args(&words[1..]).current_dir(cwd);
     embedded::preload(&mut command, "girb/boot/launch")?;
     Ok(command)
 }

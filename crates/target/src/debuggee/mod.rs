@@ -3,7 +3,7 @@
 mod address;
 mod attach;
 mod child;
-mod dap;
+mod dap_client;
 mod launch;
 mod link;
 mod remote_files;

@@ -16,7 +16,7 @@ use grep_searcher::sinks::Lossy;
 use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder};
 use ignore::WalkBuilder;
 
-use super::text::shortened;
+use super::listing::shortened;
 use super::{Files, Found, MAX_FILE_BYTES, Match, Search};
 
 pub(crate) const MAX_WALK_TIME: Duration = Duration::from_secs(10);

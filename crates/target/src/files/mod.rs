@@ -1,17 +1,17 @@
 //! Reading, finding and searching files.
 
+mod encoding;
+mod listing;
 pub(crate) mod local;
-mod source;
-mod text;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
 
+pub use encoding::{InvalidText, Source, decode};
+pub use listing::{numbered_lines, shortened};
 pub use local::{LocalFiles, glob_of_type};
-pub use source::Source;
-pub use text::{decode, numbered_lines, shortened};
 
 /// The largest file that is read whole. Searching has no such limit.
 pub const MAX_FILE_BYTES: u64 = 8 << 20;
@@ -57,6 +57,6 @@ pub trait Files: Send + Sync {
     }
 
     async fn read_text(&self, path: &Path) -> io::Result<String> {
-        decode(&self.read(path).await?).ok_or_else(|| io::Error::other("it is a binary file"))
+        decode(&self.read(path).await?).map_err(io::Error::other)
     }
 }

@@ -1,5 +1,5 @@
 use async_trait::async_trait;
-use girb_target::files::Search;
+use girb_target::files::{Search, decode};
 use girb_toolbox::wording::count;
 use girb_toolbox::{Action, Effect, Tool, ToolContext, ToolError};
 use schemars::JsonSchema;
@@ -48,8 +48,9 @@ impl Tool for SearchCode {
         let mut paths: Vec<_> = found.items.iter().map(|found| &found.path).collect();
         paths.dedup();
         for path in paths {
-            let text = context.files().read_text(path).await;
-            context.gate().learn_file(path, &text.unwrap_or_default());
+            // The search shows lines of a file that is not valid text, too.
+            let text = decode(&context.files().read(path).await.unwrap_or_default());
+            context.gate().learn_file(path, &text.unwrap_or_else(|invalid| invalid.lossy));
         }
         let lines = found.items.iter().map(|found| {
             format!(

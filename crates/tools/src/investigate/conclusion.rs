@@ -1,7 +1,7 @@
 //! What the reply to an investigation's last step adds: the second opinion, and what was found.
 
 use girb_model::{ErrorKind, ModelError};
-use girb_toolbox::wording::clipped;
+use girb_safety::cutting::clipped;
 use girb_toolbox::{Models, ToolContext};
 use serde_json::{Value, json};
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use girb_model::{ModelError, Thinking};
-use girb_toolbox::wording::clipped;
+use girb_safety::cutting::clipped;
 use girb_toolbox::{Action, Effect, Models, Offer, Tool, ToolContext, ToolError, field};
 use schemars::JsonSchema;
 use serde::Deserialize;

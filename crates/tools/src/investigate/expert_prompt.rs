@@ -1,7 +1,7 @@
 //! An investigation as text for another model, within a budget.
 
 use girb_chat::context::marked_as_data;
-use girb_toolbox::wording::clipped;
+use girb_safety::cutting::{clipped, ends_around};
 
 use super::investigation::{Investigation, Observation, Step};
 
@@ -68,12 +68,8 @@ fn fitted(mut parts: Vec<String>, budget: usize) -> Vec<String> {
     let left_out = parts.drain(kept..).len();
     let sizes: Vec<usize> = parts.iter().map(String::len).collect();
     for (part, share) in parts.iter_mut().zip(shares(&sizes, budget)) {
-        if part.len() > share {
-            let cut = part.len() - share;
-            let head = &part[..part.floor_char_boundary(share * 3 / 4)];
-            let tail = &part[part.ceil_char_boundary(part.len() - share / 4)..];
-            *part = format!("{head}\n[{cut} bytes cut to fit]\n{tail}");
-        }
+        let note = format!("\n[{} bytes cut to fit]\n", part.len().saturating_sub(share));
+        *part = ends_around(part, share, &note);
     }
     parts.extend((left_out > 0).then(|| format!("[{left_out} more left out to fit]")));
     parts

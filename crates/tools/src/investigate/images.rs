@@ -5,8 +5,8 @@ use std::io::ErrorKind;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use girb_model::Image;
+use girb_safety::cutting::clipped;
 use girb_safety::gate::Gate;
-use girb_toolbox::wording::clipped;
 use girb_toolbox::{ToolContext, ToolError};
 use serde::{Deserialize, Serialize};
 

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use girb_safety::cutting::clipped;
 use girb_store::{Entry, StoreError};
-use girb_toolbox::wording::{age, clipped, count, fenced};
+use girb_toolbox::wording::{age, count, fenced};
 use serde_json::Value;
 
 use super::claims::{Claim, claims};

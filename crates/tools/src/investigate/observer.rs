@@ -9,9 +9,9 @@ use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
+use girb_safety::cutting::clipped;
 use girb_safety::gate::RESULT_BYTES;
 use girb_store::StoreError;
-use girb_toolbox::wording::clipped;
 use girb_toolbox::{Call, Event, Layer, Next, ToolContext, ToolError};
 use serde::Deserialize;
 use serde_json::Value;

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use girb_protocol::debugger::{Drive, Progress, State};
-use girb_safety::{Risk, RiskKind};
+use girb_safety::{Risk, RiskKind, is_loopback};
 use girb_toolbox::{Action, Effect, Offer, Tool, ToolContext, ToolError};
 use reqwest::header::CONTENT_TYPE;
 use reqwest::{Client, Method, Request, Response, Url};
@@ -78,7 +78,8 @@ impl Tool for HttpRequest {
     async fn action(&self, arguments: &Arguments, _context: &ToolContext) -> Action {
         let method = arguments.method.to_uppercase();
         let mut action = Action::harmless(format!("{method} {}", arguments.url));
-        let is_local = Url::parse(&arguments.url).is_ok_and(|url| web::is_loopback(&url));
+        let is_local =
+            Url::parse(&arguments.url).is_ok_and(|url| url.host_str().is_some_and(is_loopback));
         if !is_local || !matches!(method.as_str(), "GET" | "HEAD" | "OPTIONS") {
             action.risks.push(Risk { kind: RiskKind::Network, evidence: action.text.clone() });
         }
@@ -200,8 +201,15 @@ async fn described(request: &Request, mut response: Response) -> reqwest::Result
     {
         bytes.extend(chunk);
     }
-    let mut body =
-        girb_target::files::decode(&bytes).unwrap_or(format!("[{} bytes of binary]", bytes.len()));
+    let kind = headers.get("content-type").and_then(Value::as_str).unwrap_or_default();
+    let mut body = match girb_target::files::decode(&bytes) {
+        Ok(text) => text,
+        // A page may be cut inside a character, or hold the very bytes that are being debugged.
+        Err(invalid) if ["text/", "json", "xml"].iter().any(|it| kind.contains(it)) => {
+            invalid.lossy
+        }
+        Err(_) => format!("[{} bytes of binary]", bytes.len()),
+    };
     if bytes.len() > MAX_BODY_BYTES {
         body.push_str("[the rest was not read]");
     }

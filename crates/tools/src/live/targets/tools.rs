@@ -1,6 +1,5 @@
 //! `launch`, `attach`, `targets` and `detach`.
 
-use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,7 +7,7 @@ use async_trait::async_trait;
 use futures::future::join_all;
 use girb_protocol::debugger::{Progress, State};
 use girb_protocol::state::TakeSnapshot;
-use girb_safety::{Risk, RiskKind};
+use girb_safety::{Risk, RiskKind, is_loopback};
 use girb_target::debuggee::{self, Address, Debuggee, DebuggeeError, discover};
 use girb_target::project::Project;
 use girb_toolbox::arguments::NoArguments;
@@ -95,8 +94,7 @@ impl Tool for Attach {
     async fn action(&self, arguments: &Where, _context: &ToolContext) -> Action {
         let mut action = Action::harmless(arguments.address.clone().unwrap_or_default());
         if let Ok(Address::Tcp { host, .. }) = Address::choose(arguments.address.as_deref())
-            && host != "localhost"
-            && !host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+            && !is_loopback(&host)
         {
             action.risks.push(Risk { kind: RiskKind::Network, evidence: host });
         }

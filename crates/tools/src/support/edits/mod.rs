@@ -80,7 +80,7 @@ impl Change {
         let source = self.source()?;
         let text = replaced(&source, old, new).map_err(|problem| self.error(problem))?;
         self.check_marks(&source, &text)?;
-        self.after = source.encode_edited(&text).map_err(|problem| self.error(problem))?;
+        self.after = source.encode(&text).map_err(|problem| self.error(problem))?;
         Ok(())
     }
 
@@ -88,7 +88,7 @@ impl Change {
         let source = self.source()?;
         let text = if has_only_crlf(&source.text) { with_crlf(content) } else { content.into() };
         self.check_marks(&source, &text)?;
-        self.after = source.encode_replacement(&text).map_err(|problem| self.error(problem))?;
+        self.after = source.encode(&text).map_err(|problem| self.error(problem))?;
         Ok(())
     }
 
@@ -103,7 +103,7 @@ impl Change {
     }
 
     fn source(&self) -> Result<Source, EditError> {
-        Source::read(&self.after).ok_or_else(|| self.error("it is a binary file"))
+        Source::read(&self.after).map_err(|problem| self.error(problem))
     }
 
     /// A line that already held a mark may stay, as in a file that is about redaction.

@@ -43,17 +43,22 @@ fn encodings_are_kept() {
     assert_eq!(edited(shift_jis, "名 = 1", "前").unwrap(), b"# coding: shift_jis\n\x91\x4F\n");
     assert!(edited(shift_jis, "1", "'😀'").unwrap_err().contains("Shift_JIS"));
     assert_eq!(edited(b"\xEF\xBB\xBFa", "a", "é").unwrap(), b"\xEF\xBB\xBF\xC3\xA9");
-    assert_eq!(edited(b"\xFF\xFEa\0b\0", "b", "c").unwrap(), b"\xFF\xFEa\0c\0");
-    assert_eq!(overwritten(b"\xFE\xFF\0a", "b").unwrap(), b"\xFE\xFF\0b");
+    assert!(edited(b"\xFF\xFEa\0b\0", "b", "c").unwrap_err().contains("exactly in UTF-16LE"));
+    assert!(overwritten(b"\xFE\xFF\0a", "b").unwrap_err().contains("exactly in UTF-16BE"));
+    // Shift_JIS has two codes for this character, and the encoder writes the other.
+    let twice = b"# coding: shift_jis\n\x87\x90 = 1\n";
+    assert!(edited(twice, "1", "2").unwrap_err().contains("exactly in Shift_JIS"));
 }
 
 #[test]
 fn bytes_that_are_not_text_are_never_lost() {
-    assert_eq!(edited(b"caf\xE9 = 1", "= 1", "= 2").unwrap(), b"caf\xE9 = 2");
-    assert!(edited(b"caf\xE9 = 1", "1", "'é'").unwrap_err().contains("only ASCII"));
+    let declared = b"# coding: iso-8859-1\ncaf\xE9 = 1";
+    assert_eq!(edited(declared, "= 1", "= 2").unwrap(), b"# coding: iso-8859-1\ncaf\xE9 = 2");
+    assert!(edited(b"caf\xE9 = 1", "= 1", "= 2").unwrap_err().contains("line 1 is not valid"));
+    assert!(edited(b"caf\xE9 = 1", "1", "'é'").unwrap_err().contains("`# coding:` comment"));
     assert!(overwritten(b"caf\xE9", "caf\u{FFFD} more").unwrap_err().contains("not valid"));
-    assert_eq!(overwritten(b"caf\xE9", "café").unwrap(), "café".as_bytes());
-    assert!(overwritten(b"\x7FELF\0", "text").unwrap_err().contains("binary"));
+    assert!(overwritten(b"caf\xE9", "café").unwrap_err().contains("not valid"));
+    assert!(overwritten(b"\x7FELF\0\xB0", "text").unwrap_err().contains("binary"));
 }
 
 #[test]

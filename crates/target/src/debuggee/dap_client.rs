@@ -2,19 +2,19 @@
 
 use std::io;
 
+use futures::{SinkExt, StreamExt};
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite};
+use tokio_util::codec::{FramedRead, FramedWrite};
 
-/// The debug gem sends a whole source file with a frame whose path the client cannot read.
-const MAX_MESSAGE_BYTES: usize = 32 << 20;
-const MAX_HEADER_BYTES: u64 = 200;
+use crate::dap_codec::DapCodec;
 
-pub type Reader = BufReader<Box<dyn AsyncRead + Send + Unpin>>;
-pub type Writer = Box<dyn AsyncWrite + Send + Unpin>;
+type Reader = Box<dyn AsyncRead + Send + Unpin>;
+type Writer = Box<dyn AsyncWrite + Send + Unpin>;
 
 pub struct Client {
-    pub reader: Reader,
-    pub writer: Writer,
+    reader: FramedRead<Reader, DapCodec>,
+    writer: FramedWrite<Writer, DapCodec>,
     sequence: u64,
     /// The thread of a `stopped` event that has come since the last was taken.
     stopped: Option<Value>,
@@ -25,8 +25,15 @@ impl Client {
         reader: impl AsyncRead + Send + Unpin + 'static,
         writer: impl AsyncWrite + Send + Unpin + 'static,
     ) -> Client {
-        let (reader, writer) = (BufReader::new(Box::new(reader) as _), Box::new(writer));
+        let reader = FramedRead::new(Box::new(reader) as Reader, DapCodec);
+        let writer = FramedWrite::new(Box::new(writer) as Writer, DapCodec);
         Client { reader, writer, sequence: 0, stopped: None }
+    }
+
+    /// The connection, with what has come after the last message.
+    pub fn into_streams(self) -> (Reader, Writer) {
+        let unread = io::Cursor::new(self.reader.read_buffer().to_vec());
+        (Box::new(unread.chain(self.reader.into_inner())), self.writer.into_inner())
     }
 
     /// Returns the response's body, which is null if the request failed.
@@ -34,10 +41,8 @@ impl Client {
         self.sequence += 1;
         let request = json!({
             "type": "request", "seq": self.sequence, "command": command, "arguments": arguments,
-        })
-        .to_string();
-        let framed = format!("Content-Length: {}\r\n\r\n{request}", request.len());
-        self.writer.write_all(framed.as_bytes()).await?;
+        });
+        self.writer.send(request).await?;
         loop {
             let mut message = self.receive().await?;
             if message["request_seq"] == self.sequence {
@@ -62,26 +67,15 @@ impl Client {
     }
 
     async fn receive(&mut self) -> io::Result<Value> {
-        let not_dap = || io::Error::other("what is listening there is not a Ruby debugger");
-        let header = self.header_line().await?;
-        let length = header.strip_prefix("Content-Length:").and_then(|it| it.trim().parse().ok());
-        let length: usize = length.filter(|it| *it <= MAX_MESSAGE_BYTES).ok_or_else(not_dap)?;
-        self.header_line().await?;
-        let mut body = vec![0; length];
-        self.reader.read_exact(&mut body).await?;
-        let message: Value =
-            serde_json::from_str(&String::from_utf8_lossy(&body)).map_err(|_| not_dap())?;
+        let message = match self.reader.next().await {
+            Some(Err(error)) if error.kind() == io::ErrorKind::InvalidData => {
+                return Err(io::Error::other("what is listening there is not a Ruby debugger"));
+            }
+            message => message.ok_or(io::ErrorKind::UnexpectedEof)??,
+        };
         if message["event"] == "stopped" {
             self.stopped = Some(message["body"]["threadId"].clone());
         }
         Ok(message)
-    }
-
-    async fn header_line(&mut self) -> io::Result<String> {
-        let mut line = Vec::new();
-        match (&mut self.reader).take(MAX_HEADER_BYTES).read_until(b'\n', &mut line).await? {
-            0 => Err(io::Error::other("it closed the connection")),
-            _ => Ok(String::from_utf8_lossy(&line).into_owned()),
-        }
     }
 }

@@ -1,33 +1,11 @@
-//! Turns a file's bytes into text and numbered lines.
+//! Text as numbered lines.
 
 use std::fmt::Write;
 use std::ops::RangeInclusive;
 
-use encoding_rs::{Encoding, SHIFT_JIS, UTF_8};
+use girb_safety::cutting::clipped;
 
 const MAX_LINE_BYTES: usize = 500;
-
-/// Honours a byte order mark and Ruby's `coding:` comment. `None` for a binary file.
-pub fn decode(bytes: &[u8]) -> Option<String> {
-    if Encoding::for_bom(bytes).is_none() && bytes.iter().take(8192).any(|&byte| byte == 0) {
-        return None;
-    }
-    Some(declared_encoding(bytes).unwrap_or(UTF_8).decode(bytes).0.into_owned())
-}
-
-pub(super) fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
-    let mut comments = bytes.split(|&byte| byte == b'\n').take(2).filter(|l| l.starts_with(b"#"));
-    comments.find_map(|comment| {
-        let comment = String::from_utf8_lossy(comment).to_ascii_lowercase();
-        let value = comment.split_once("coding")?.1.trim_start().strip_prefix([':', '='])?;
-        match value.trim_start().split([' ', ';', '\r']).next()? {
-            "cp932" => Some(SHIFT_JIS),
-            // The web's table takes ASCII for Windows-1252.
-            "ascii" | "us-ascii" => None,
-            label => Encoding::for_label_no_replacement(label.as_bytes()),
-        }
-    })
-}
 
 /// The lines of `text` in `range`, each after its number. `first` is the number of the first line,
 /// and the line `marked` gets an arrow.
@@ -51,11 +29,9 @@ pub fn numbered_lines(
 
 /// A line as listings show it, cut if it is very long.
 pub fn shortened(line: &str) -> String {
-    let kept = &line[..line.floor_char_boundary(MAX_LINE_BYTES)];
-    if kept.len() == line.len() {
-        line.to_owned()
-    } else {
-        format!("{kept}… ({} bytes)", line.len())
+    match line.len() {
+        ..=MAX_LINE_BYTES => line.to_owned(),
+        size => format!("{} ({size} bytes)", clipped(line, MAX_LINE_BYTES)),
     }
 }
 
@@ -65,16 +41,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-
-    #[test]
-    fn reads_the_encodings_that_ruby_reads() {
-        let text = "# -*- coding: Shift_JIS -*-\nputs '名前'\n";
-        assert_eq!(decode(&SHIFT_JIS.encode(text).0).unwrap(), text);
-        assert_eq!(decode(b"\xEF\xBB\xBFputs 1").unwrap(), "puts 1");
-        assert_eq!(decode(b"\xFF\xFEa\0b\0").unwrap(), "ab");
-        assert_eq!(decode(b"#!/bin/ruby\n# encoding: iso-8859-1\n\xE9").unwrap().pop(), Some('é'));
-        assert_eq!(decode(b"\x7FELF\0\0"), None);
-    }
+    use crate::files::decode;
 
     #[test]
     fn marks_a_line_and_aligns_the_numbers() {
@@ -99,8 +66,9 @@ mod tests {
         }
 
         #[test]
-        fn any_bytes_give_bounded_lines_or_a_refusal(bytes in prop::collection::vec(1u8.., 0..3000)) {
-            let listing = numbered_lines(&decode(&bytes).unwrap(), 1, 1..=usize::MAX, None);
+        fn any_bytes_give_bounded_lines(bytes in prop::collection::vec(1u8.., 0..3000)) {
+            let text = decode(&bytes).unwrap_or_else(|invalid| invalid.lossy);
+            let listing = numbered_lines(&text, 1, 1..=usize::MAX, None);
             prop_assert!(listing.lines().all(|line| line.len() < MAX_LINE_BYTES + 30));
         }
     }
