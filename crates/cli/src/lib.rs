@@ -2,8 +2,8 @@
 
 mod commands;
 #[cfg(test)]
-mod documented;
-mod examples;
+mod documented_commands;
+mod help_examples;
 mod screen;
 
 use std::process::ExitCode;
@@ -18,7 +18,7 @@ const OWN_ERROR: u8 = 2;
 ///
 /// With no command, it opens IRB, where `qq QUESTION` or Ctrl+Space asks the assistant.
 #[derive(Parser)]
-#[command(name = "girb", version, args_conflicts_with_subcommands = true, after_help = examples::CONSOLE)]
+#[command(name = "girb", version, args_conflicts_with_subcommands = true, after_help = help_examples::CONSOLE)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -33,40 +33,40 @@ enum Command {
     ///
     /// girb records the run, and traces the bad value back from the failure to the line that
     /// made it. That needs no model.
-    #[command(after_help = examples::WHY)]
+    #[command(after_help = help_examples::WHY)]
     Why(commands::why::Args),
     /// Run a command with `qq` at its consoles and breakpoints
     ///
     /// girb is loaded into every Ruby that the command starts, with no change to the code or
     /// the Gemfile.
-    #[command(after_help = examples::EXEC)]
+    #[command(after_help = help_examples::EXEC)]
     Exec(commands::exec::Args),
     /// Open a prompt with `qq` and debugger commands on a running `rdbg --open` process
     ///
     /// The process needs no girb of its own, and may be in a container. It runs on when girb
     /// leaves.
-    #[command(after_help = examples::ATTACH)]
+    #[command(after_help = help_examples::ATTACH)]
     Attach(commands::attach::Args),
     /// Serve girb's tools to coding agents over MCP
-    #[command(after_help = examples::MCP)]
+    #[command(after_help = help_examples::MCP)]
     Mcp(commands::mcp::Args),
     /// List the models of the configured providers, strongest first
-    #[command(after_help = examples::MODELS)]
+    #[command(after_help = help_examples::MODELS)]
     Models,
     /// List, show or delete the conversations and investigations saved in this project
-    #[command(after_help = examples::SESSIONS)]
+    #[command(after_help = help_examples::SESSIONS)]
     Sessions(commands::sessions::Args),
     /// Check the set-up, and say how to mend each fault
     ///
     /// It checks Ruby, IRB, the debug gem, any other girb that is in the way, the settings, the
     /// model and a tool call. Nothing of the project is sent.
-    #[command(after_help = examples::DOCTOR)]
+    #[command(after_help = help_examples::DOCTOR)]
     Doctor(commands::doctor::Args),
     /// Print a completion script for a shell
-    #[command(after_help = examples::COMPLETIONS)]
+    #[command(after_help = help_examples::COMPLETIONS)]
     Completions(commands::completions::Args),
     /// Print the manual page, as roff
-    #[command(after_help = examples::MAN)]
+    #[command(after_help = help_examples::MAN)]
     Man,
     #[command(hide = true)]
     Core(commands::core::Args),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::remote::RemoteModel;
+use crate::http_provider::RemoteModel;
 use crate::service::Service;
 use crate::transport::Transport;
 use crate::{ErrorKind, ListedModel, ModelError, Provider, Selection, catalog, discovery};

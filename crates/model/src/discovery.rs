@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use crate::ModelError;
 use crate::catalog::{self, ListedModel};
 use crate::failure::Failure;
-use crate::selection::misconfigured;
 use crate::service::Service;
+use crate::setting::misconfigured;
 use crate::transport::Transport;
 
 /// The chat models, the most promising first.

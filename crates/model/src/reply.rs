@@ -6,7 +6,7 @@ use rig_core::completion::{CompletionResponse, FinishReason};
 use rig_core::message::{self as rig, AssistantContent, CallId};
 use serde_json::Value;
 
-use crate::{AssistantMessage, Finish, Replay, Reply, ToolCall, Usage, history};
+use crate::{AssistantMessage, Finish, Replay, Reply, ToolCall, Usage, rig_messages};
 
 /// What compatible servers say in place of `stop` and `tool_calls`.
 const NORMAL_ENDS: [&str; 12] = [
@@ -36,7 +36,7 @@ pub fn convert(mut response: CompletionResponse, model: String) -> Reply {
     make_ids_unique(&mut response.choice);
 
     let mut message = AssistantMessage {
-        text: history::text_of(&response.choice),
+        text: rig_messages::text_of(&response.choice),
         calls: response.tool_calls().map(tool_call).collect(),
         replay: None,
     };

@@ -8,7 +8,7 @@ use rig_core::message::{Message, ToolChoice};
 use serde_json::{Value, json};
 
 use crate::service::Service;
-use crate::{ModelInfo, Request, Thinking, ToolSpec, history};
+use crate::{ModelInfo, Request, Thinking, ToolSpec, rig_messages};
 
 /// Ample for an answer and its thinking, and within the limit of every current Claude model.
 const ANTHROPIC_MAX_TOKENS: u64 = 32_000;
@@ -63,8 +63,10 @@ pub fn convert(
     let mut converted = CompletionRequest::new("")
         .on_unsupported(OnUnsupported::Ignore)
         .accept_unknown_finish_reasons(true);
-    converted.chat_history =
-        history::convert(&request.messages, extras.replay.then(|| target.info.id()).as_deref())?;
+    converted.chat_history = rig_messages::convert(
+        &request.messages,
+        extras.replay.then(|| target.info.id()).as_deref(),
+    )?;
     if !request.system.trim().is_empty() {
         converted.chat_history.insert(0, Message::System { content: request.system.clone() });
     }
@@ -118,7 +120,7 @@ pub fn convert(
 fn definition(tool: &ToolSpec) -> Result<ToolDefinition, String> {
     let mut parameters = tool.parameters.clone();
     remove_dialect_marks(&mut parameters);
-    Ok(ToolDefinition::new(history::tool_name(&tool.name)?, &*tool.description, parameters))
+    Ok(ToolDefinition::new(rig_messages::tool_name(&tool.name)?, &*tool.description, parameters))
 }
 
 /// Gemini rejects `$schema`, and no provider has a use for it.

@@ -4,12 +4,11 @@
 //! provider rejects. A rejected request uses up no step.
 
 mod http;
-mod received;
+mod reply;
 mod server;
 mod step;
 mod wire;
 
-pub use received::Received;
 pub use server::ScriptedModel;
 pub use step::Step;
-pub use wire::Wire;
+pub use wire::{Received, Wire};

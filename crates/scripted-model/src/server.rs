@@ -7,7 +7,8 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use crate::step::{Action, Breakage, Reply};
+use crate::reply::{self, Reply};
+use crate::step::{Action, Breakage};
 use crate::wire::{self, Exchange, Fault};
 use crate::{Received, Step, Wire, http};
 
@@ -42,9 +43,9 @@ impl ScriptedModel {
     /// The key that the server accepts.
     pub const KEY: &str = "scripted-key-7f3a9c51e2d84b60";
     /// The usage that every reply reports. Ollama reports no cached tokens.
-    pub const INPUT_TOKENS: u64 = 1000;
-    pub const CACHED_TOKENS: u64 = 400;
-    pub const OUTPUT_TOKENS: u64 = 50;
+    pub const INPUT_TOKENS: u64 = reply::INPUT_TOKENS;
+    pub const CACHED_TOKENS: u64 = reply::CACHED_TOKENS;
+    pub const OUTPUT_TOKENS: u64 = reply::OUTPUT_TOKENS;
 
     pub fn start(wire: Wire, steps: impl IntoIterator<Item = Step>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").expect("a free loopback port");

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::Received;
+use crate::reply::{Call, Reply, Stop};
 
 #[derive(Clone)]
 pub struct Step(pub(crate) Action);
@@ -29,38 +30,6 @@ pub(crate) enum Breakage {
     Cut,
     End,
     Error,
-}
-
-#[derive(Clone, Default)]
-pub(crate) struct Reply {
-    pub text: String,
-    pub calls: Vec<Call>,
-    pub stop: Stop,
-}
-
-#[derive(Clone)]
-pub(crate) struct Call {
-    pub name: String,
-    /// JSON text, which need not be valid.
-    pub arguments: String,
-}
-
-impl Call {
-    /// For wires that carry arguments as JSON, where broken text can only arrive as a string.
-    pub fn parsed_arguments(&self) -> Value {
-        serde_json::from_str(&self.arguments).unwrap_or_else(|_| self.arguments.as_str().into())
-    }
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) enum Stop {
-    #[default]
-    Complete,
-    TokenLimit,
-    Refusal,
-    Pause,
-    MalformedCall,
-    Other(&'static str),
 }
 
 impl Step {

@@ -10,7 +10,7 @@ use girb_chat::Assistant;
 use girb_protocol::console::Stream;
 use girb_protocol::debugger::{Drive, EndTurn, Progress, Typed};
 use girb_target::debuggee::{Address, Debuggee};
-use girb_target::{TargetError, host};
+use girb_target::{TargetError, girbrc_host};
 use girb_toolbox::{ToolContext, Toolbox};
 use girb_tools::Kit;
 use girb_tools::live::debugging::{command, evaluate, present, run_commands, stop_text};
@@ -47,7 +47,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let address = Address::choose(args.address.as_deref())?;
     let runtime = super::runtime()?;
     runtime.block_on(async {
-        let kit = Kit::new(host::start_if_needed(&std::env::current_dir()?)?);
+        let kit = Kit::new(girbrc_host::start_if_needed(&std::env::current_dir()?)?);
         // A wrong setting must show before there is a stop to lose.
         kit.toolbox.open_for_user(None).await?;
         let stdio = Stdio::new(Stream::Stdout);

@@ -15,7 +15,7 @@ const HEADINGS: [&str; 5] = ["MODEL", "CONTEXT", "ABILITIES", "$/M IN, OUT", "US
 pub fn run() -> anyhow::Result<ExitCode> {
     let runtime = super::runtime()?;
     let text = runtime.block_on(async {
-        let host = girb_target::host::start_if_needed(&std::env::current_dir()?)?;
+        let host = girb_target::girbrc_host::start_if_needed(&std::env::current_dir()?)?;
         let kit = Kit::new(host);
         let context = kit.toolbox.open(None, Arc::new(Silent), Default::default()).await?;
         anyhow::Ok(context.gate().redact(&describe(&kit.models, &context).await))

@@ -5,8 +5,7 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::ScriptedModel;
-use crate::step::Stop;
+use crate::reply::{CACHED_TOKENS, INPUT_TOKENS, OUTPUT_TOKENS, Stop};
 
 pub struct Anthropic;
 
@@ -113,8 +112,8 @@ impl Dialect for Anthropic {
             "id": format!("msg_{serial}"), "type": "message", "role": "assistant",
             "model": body["model"], "content": [], "stop_reason": null,
             "usage": {
-                "input_tokens": ScriptedModel::INPUT_TOKENS - ScriptedModel::CACHED_TOKENS,
-                "cache_read_input_tokens": ScriptedModel::CACHED_TOKENS,
+                "input_tokens": INPUT_TOKENS - CACHED_TOKENS,
+                "cache_read_input_tokens": CACHED_TOKENS,
                 "cache_creation_input_tokens": 0, "output_tokens": 1,
             },
         });
@@ -157,7 +156,7 @@ impl Dialect for Anthropic {
         };
         rest.push(event_frame(json!({
             "type": "message_delta", "delta": {"stop_reason": reason, "stop_sequence": null},
-            "usage": {"output_tokens": ScriptedModel::OUTPUT_TOKENS},
+            "usage": {"output_tokens": OUTPUT_TOKENS},
         })));
         rest.push(event_frame(json!({"type": "message_stop"})));
         Frames { through_text, rest }

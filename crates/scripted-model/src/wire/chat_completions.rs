@@ -3,8 +3,7 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::ScriptedModel;
-use crate::step::Stop;
+use crate::reply::{CACHED_TOKENS, INPUT_TOKENS, OUTPUT_TOKENS, Stop};
 
 pub struct ChatCompletions;
 
@@ -97,10 +96,10 @@ impl Dialect for ChatCompletions {
         };
         rest.push(delta(json!({}), Some(finish)));
         let usage = json!({
-            "prompt_tokens": ScriptedModel::INPUT_TOKENS,
-            "prompt_tokens_details": {"cached_tokens": ScriptedModel::CACHED_TOKENS},
-            "completion_tokens": ScriptedModel::OUTPUT_TOKENS,
-            "total_tokens": ScriptedModel::INPUT_TOKENS + ScriptedModel::OUTPUT_TOKENS,
+            "prompt_tokens": INPUT_TOKENS,
+            "prompt_tokens_details": {"cached_tokens": CACHED_TOKENS},
+            "completion_tokens": OUTPUT_TOKENS,
+            "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
         });
         rest.extend([chunk(json!([]), usage), "data: [DONE]\n\n".into()]);
         Frames { through_text, rest }

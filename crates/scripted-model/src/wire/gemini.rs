@@ -3,8 +3,7 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::ScriptedModel;
-use crate::step::Stop;
+use crate::reply::{CACHED_TOKENS, INPUT_TOKENS, OUTPUT_TOKENS, Stop};
 
 /// What Google documents as the signature of a call that another model made.
 const PLACEHOLDER_SIGNATURE: &str = "skip_thought_signature_validator";
@@ -138,11 +137,11 @@ impl Dialect for Gemini {
             last["candidates"][0]["groundingMetadata"] = json!({"groundingChunks": [source]});
         }
         last["usageMetadata"] = json!({
-            "promptTokenCount": ScriptedModel::INPUT_TOKENS,
-            "cachedContentTokenCount": ScriptedModel::CACHED_TOKENS,
-            "candidatesTokenCount": ScriptedModel::OUTPUT_TOKENS - 10,
+            "promptTokenCount": INPUT_TOKENS,
+            "cachedContentTokenCount": CACHED_TOKENS,
+            "candidatesTokenCount": OUTPUT_TOKENS - 10,
             "thoughtsTokenCount": 10,
-            "totalTokenCount": ScriptedModel::INPUT_TOKENS + ScriptedModel::OUTPUT_TOKENS,
+            "totalTokenCount": INPUT_TOKENS + OUTPUT_TOKENS,
         });
         Frames { through_text, rest: vec![data_frame(&last)] }
     }

@@ -4,6 +4,7 @@ mod anthropic;
 mod chat_completions;
 mod gemini;
 mod ollama;
+mod received;
 mod responses;
 #[cfg(test)]
 mod tests;
@@ -12,8 +13,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde_json::Value;
 
-use crate::Received;
-use crate::step::Reply;
+pub use self::received::Received;
+use crate::reply::Reply;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Wire {

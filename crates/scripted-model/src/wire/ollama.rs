@@ -4,8 +4,7 @@ use serde_json::{Value, json};
 
 use super::chat_completions::chat_transcript;
 use super::*;
-use crate::ScriptedModel;
-use crate::step::Stop;
+use crate::reply::{INPUT_TOKENS, OUTPUT_TOKENS, Stop};
 
 pub struct Ollama;
 
@@ -98,8 +97,8 @@ impl Dialect for Ollama {
             Stop::Other(reason) => reason,
             _ => "stop",
         });
-        last["prompt_eval_count"] = ScriptedModel::INPUT_TOKENS.into();
-        last["eval_count"] = ScriptedModel::OUTPUT_TOKENS.into();
+        last["prompt_eval_count"] = INPUT_TOKENS.into();
+        last["eval_count"] = OUTPUT_TOKENS.into();
         rest.push(line(last));
         Frames { through_text, rest }
     }

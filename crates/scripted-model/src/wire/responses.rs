@@ -4,8 +4,7 @@ use serde_json::{Value, json};
 
 use super::chat_completions::{check_temperature, openai_error};
 use super::*;
-use crate::ScriptedModel;
-use crate::step::Stop;
+use crate::reply::{CACHED_TOKENS, INPUT_TOKENS, OUTPUT_TOKENS, Stop};
 
 pub struct Responses;
 
@@ -142,10 +141,10 @@ impl Dialect for Responses {
         response["status"] = status.into();
         response["output"] = output.items.into();
         response["usage"] = json!({
-            "input_tokens": ScriptedModel::INPUT_TOKENS,
-            "input_tokens_details": {"cached_tokens": ScriptedModel::CACHED_TOKENS},
-            "output_tokens": ScriptedModel::OUTPUT_TOKENS,
-            "total_tokens": ScriptedModel::INPUT_TOKENS + ScriptedModel::OUTPUT_TOKENS,
+            "input_tokens": INPUT_TOKENS,
+            "input_tokens_details": {"cached_tokens": CACHED_TOKENS},
+            "output_tokens": OUTPUT_TOKENS,
+            "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
         });
         let end = json!({"type": format!("response.{status}"), "response": response});
         output.frames.push(event_frame(end));

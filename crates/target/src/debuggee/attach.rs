@@ -12,7 +12,7 @@ use tokio::time::timeout;
 
 use super::Address;
 use super::dap_client::Client;
-use super::link::{Link, Probe};
+use super::probe_link::{Link, Probe};
 use crate::embedded;
 
 const CONNECT_TIME: Duration = Duration::from_secs(10);

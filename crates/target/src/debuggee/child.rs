@@ -9,7 +9,7 @@ use nix::unistd::Pid;
 use tokio::net::unix::pipe;
 use tokio::sync::watch;
 
-use crate::ends::Ends;
+use crate::output_ends::Ends;
 
 /// Of a longer output, this much is kept at each end.
 const KEPT_BYTES: usize = 32_000;

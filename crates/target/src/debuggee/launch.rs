@@ -16,7 +16,7 @@ use tokio::net::{UnixListener, UnixStream};
 
 use super::DebuggeeError;
 use super::child::Child;
-use super::link::{Link, Probe};
+use super::probe_link::{Link, Probe};
 use crate::files::LocalFiles;
 use crate::placement::{self, Purpose};
 use crate::project::Project;

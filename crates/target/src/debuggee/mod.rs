@@ -5,7 +5,7 @@ mod attach;
 mod child;
 mod dap_client;
 mod launch;
-mod link;
+mod probe_link;
 mod remote_files;
 
 use std::io;
@@ -17,7 +17,7 @@ pub use address::{Address, discover};
 pub use launch::Launch;
 
 use crate::{Target, TargetError};
-use link::Link;
+use probe_link::Link;
 
 /// Each is written for whoever asked, person or model.
 #[derive(Debug, thiserror::Error)]

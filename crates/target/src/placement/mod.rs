@@ -1,6 +1,6 @@
 //! Turns a place as a person or a model writes it into a line that really runs.
 
-mod outline;
+mod runnable_lines;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use girb_protocol::debugger::Spot;
 
 use crate::files::Files;
 use crate::project::Project;
-use outline::{Move, Outline};
+use runnable_lines::{Move, Outline};
 
 const MAX_CANDIDATES: usize = 6;
 

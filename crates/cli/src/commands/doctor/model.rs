@@ -6,7 +6,7 @@ use girb_model::{
     ErrorKind, Message, ModelError, Provider, Request, Selection, ToolResult, ToolSpec,
 };
 use girb_safety::gate::Gate;
-use girb_target::host;
+use girb_target::girbrc_host;
 use girb_toolbox::RubyProvider;
 use girb_toolbox::settings::Settings;
 use serde_json::json;
@@ -38,7 +38,8 @@ async fn connect(settings: &Settings) -> Result<Arc<dyn Provider>, ModelError> {
     let Some(class) = &settings.ruby_provider else {
         return Ok(girb_model::connect(&settings.selection).await?.provider);
     };
-    let host = std::env::current_dir().and_then(|directory| host::start_if_needed(&directory));
+    let host =
+        std::env::current_dir().and_then(|directory| girbrc_host::start_if_needed(&directory));
     let problem = || ModelError::new(ErrorKind::Configuration, format!("{class} was not loaded."));
     Ok(Arc::new(RubyProvider::new(class, host.ok().flatten().ok_or_else(problem)?)))
 }

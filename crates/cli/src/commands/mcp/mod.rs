@@ -3,8 +3,8 @@
 mod http;
 mod progress;
 mod server;
+mod standard_streams;
 mod stdio;
-mod streams;
 
 use std::io;
 use std::net::SocketAddr;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use girb_safety::gate::{Gate, Redacted};
-use girb_target::host;
+use girb_target::girbrc_host;
 use girb_toolbox::settings::Confirm;
 use girb_toolbox::{Effect, Guard, ListedTool, SetupError, ToolContext};
 use girb_tools::Kit;
@@ -61,8 +61,8 @@ impl Server {
             gate.pass(format!("girb's settings could not be read: {error}"))
         };
         let open = || async {
-            let host =
-                std::env::current_dir().and_then(|directory| host::start_if_needed(&directory));
+            let host = std::env::current_dir()
+                .and_then(|directory| girbrc_host::start_if_needed(&directory));
             let kit = Kit::for_client(
                 host.map_err(|error| unread(SetupError::Host(error), &Gate::default()))?,
             );

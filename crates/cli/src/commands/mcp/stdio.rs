@@ -13,12 +13,12 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::sync::{Mutex, mpsc};
 
 use super::server::Server;
-use super::streams::{self, Reader, Writer};
+use super::standard_streams::{self, Reader, Writer};
 
 const MAX_LINE_BYTES: u64 = 16 << 20;
 
 pub async fn serve(server: Server) -> anyhow::Result<()> {
-    let (input, output) = streams::take()?;
+    let (input, output) = standard_streams::take()?;
     let output = Output(Arc::new(Mutex::new(output)));
     let (sender, messages) = mpsc::unbounded_channel();
     let errors = output.clone();

@@ -17,8 +17,8 @@ use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
-use super::meter::Meter;
 use super::running::Signals;
+use super::usage_meter::Meter;
 use crate::screen::{Editor, Entry, Presenter, Stdio, Surface};
 
 const EXPLAIN: &str = include_str!("prompts/explain_failure.md");

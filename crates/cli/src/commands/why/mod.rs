@@ -1,9 +1,9 @@
 //! `girb why`: runs a command once and explains its failure.
 
 mod inquiry;
-mod meter;
 mod printing;
 mod running;
+mod usage_meter;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -14,7 +14,7 @@ use girb_protocol::console::Stream;
 use girb_recorder::{Options, Output, Report, Run, Status};
 use girb_safety::gate::Gate;
 use girb_target::project::root_of;
-use girb_target::{Target, host, postmortem};
+use girb_target::{Target, girbrc_host, postmortem};
 use girb_tools::Kit;
 
 use self::inquiry::{Absence, Inquiry};
@@ -99,7 +99,7 @@ async fn explain(args: &Args) -> anyhow::Result<Status> {
         output: if args.json { Output::CaptureWithInput } else { Output::Stream },
         ..Options::new(&args.command, std::env::current_dir()?)
     };
-    let host = host::start_if_needed(&options.directory);
+    let host = girbrc_host::start_if_needed(&options.directory);
     let progress = if args.json { Stream::Stderr } else { Stream::Stdout };
     let absence = match &host {
         _ if args.no_model => None,

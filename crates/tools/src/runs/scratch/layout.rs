@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, Metadata, Permissions};
-use std::io::{self, ErrorKind};
+use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use super::plan::Item;
+use super::plan::{Item, is_out_of_reach};
 
 const OWNERS_RIGHTS: u32 = 0o700;
 
@@ -80,11 +80,6 @@ impl Layout {
         }
         Ok(())
     }
-}
-
-/// It has just been deleted, or the command could not read it either.
-pub(super) fn is_out_of_reach(error: &io::Error) -> bool {
-    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::PermissionDenied)
 }
 
 fn place_under(base: &Path, original: &Path) -> PathBuf {

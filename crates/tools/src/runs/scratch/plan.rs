@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, Metadata};
-use std::io;
+use std::io::{self, ErrorKind};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,6 @@ use std::path::{Path, PathBuf};
 use ignore::gitignore::Gitignore;
 use nix::unistd::{AccessFlags, access};
 
-use super::layout::is_out_of_reach;
 use super::neighbours;
 
 pub(super) const PREFIX: &str = "girb-fix-";
@@ -292,4 +291,9 @@ impl Size {
     fn exceeds(self, limit: Size) -> bool {
         self.files > limit.files || self.bytes > limit.bytes
     }
+}
+
+/// It has just been deleted, or the command could not read it either.
+pub(super) fn is_out_of_reach(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::PermissionDenied)
 }

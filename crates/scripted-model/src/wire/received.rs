@@ -5,8 +5,7 @@ use std::time::Instant;
 
 use serde_json::Value;
 
-use crate::Wire;
-use crate::wire::{Entry, Transcript};
+use super::{Entry, Transcript, Wire};
 
 #[derive(Debug, Clone)]
 pub struct Received {
