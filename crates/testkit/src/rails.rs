@@ -1,4 +1,4 @@
-//! Real Rails, RSpec and Bootsnap, as `bin/support/rails.sh` installs them.
+//! Real Rails, RSpec and Bootsnap, as `bin/support/gems.sh` installs them.
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
