@@ -71,9 +71,13 @@ pub async fn run(
         findings: Vec::new(),
         usage: Vec::new(),
         streamed: Mutex::default(),
+        is_refused: false,
     };
     let ending = turn.take_steps().await;
     turn.close(&ending);
+    if turn.is_refused {
+        turn.conversation.withdraw_refused(context);
+    }
     Outcome { ending, usage: turn.usage }
 }
 
@@ -86,6 +90,7 @@ struct Turn<'a> {
     usage: Vec<Usage>,
     /// The text of the model call in progress.
     streamed: Mutex<String>,
+    is_refused: bool,
 }
 
 impl Turn<'_> {
@@ -123,8 +128,10 @@ impl Turn<'_> {
                 }
                 continue;
             }
+            self.is_refused = matches!(finish, Finish::Refused(_));
+            let may_nudge = !(nudged || is_last || self.is_refused);
             let unfinished = || self.sources.iter().find_map(|source| source.unfinished());
-            match nudge_for(&finish, &text).or_else(unfinished).filter(|_| !nudged && !is_last) {
+            match nudge_for(&finish, &text).or_else(unfinished).filter(|_| may_nudge) {
                 Some(nudge) => self.conversation.push(Message::user(nudge.trim_end())),
                 None => return self.conclude(finish, text),
             }
@@ -197,7 +204,10 @@ impl Turn<'_> {
     fn conclude(&self, finish: Finish, text: String) -> Ending {
         let shortfall = finish.shortfall();
         match (finish, &shortfall) {
-            (Finish::Refused(reason), _) => self.warn(format!("the model declined: {reason}")),
+            (Finish::Refused(reason), _) => self.warn(format!(
+                "the model declined: {}. This question is left out of later requests",
+                reason.trim_end_matches('.')
+            )),
             (Finish::MalformedCall, _) => {
                 self.warn("the model's tool calls could not be parsed".into())
             }

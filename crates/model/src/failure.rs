@@ -4,14 +4,13 @@ use std::time::Duration;
 
 use girb_safety::cutting::clipped;
 use girb_safety::is_loopback;
-use reqwest::header::HeaderMap;
 use rig_core::{ProviderError, ProviderResponseError, http_client};
-use serde_json::Value;
 
 use crate::endpoint::Endpoint;
+use crate::server_error::ServerError;
 use crate::service::Service;
 use crate::transport::root_cause;
-use crate::{ErrorKind, ModelError};
+use crate::{ErrorKind, Finish, ModelError};
 
 /// A person is waiting at a prompt, so a longer wait is reported instead of made.
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
@@ -29,13 +28,33 @@ const OVERFLOW_SIGNS: [&str; 9] = [
     "exceeds the maximum number of tokens",
 ];
 /// Gemini words a limit for the minute as it does one for the day, and differs in the quota's id.
-const QUOTA_SIGNS: [&str; 6] = [
+const QUOTA_SIGNS: [&str; 8] = [
     "insufficient_quota",
     "credit balance",
     "billing_error",
-    "usage limits",
+    "usage limit",
+    "spending cap",
+    "spend cap",
     "perday",
     "limit: 0,",
+];
+const POLICY_SIGNS: [&str; 7] = [
+    "flagged_input",
+    "cyber_policy",
+    "bio_policy",
+    "policy_violation",
+    "\"content_filter\"",
+    "violating our usage policy",
+    "blocked the prompt",
+];
+/// The parsers of Ollama and other local servers, on the tool call that their model wrote.
+const MALFORMED_CALL_SIGNS: [&str; 6] = [
+    "parsing tool call",
+    "parse tool call",
+    "xml syntax error",
+    "expected element type",
+    "failed to parse json",
+    "tool_use_failed",
 ];
 
 pub struct Failure {
@@ -43,6 +62,10 @@ pub struct Failure {
     pub retry: Retry,
     /// The server's own words, in lower case.
     pub detail: String,
+    /// How the reply ended, when the error is a verdict on the prompt or on what the model wrote.
+    pub verdict: Option<Finish>,
+    /// The length of reply that the credit still covers.
+    pub affordable_tokens: Option<u64>,
 }
 
 #[derive(Clone, Copy)]
@@ -71,30 +94,28 @@ impl Failure {
                 (ErrorKind::Unavailable, Retry::WithBackoff, message)
             }
         };
-        Self { error: ModelError::new(kind, capitalized(message)), retry, detail: String::new() }
+        let error = ModelError::new(kind, capitalized(message));
+        Self { error, retry, detail: String::new(), verdict: None, affordable_tokens: None }
     }
 
     fn from_response(response: &ProviderResponseError, endpoint: &Endpoint, model: &str) -> Self {
-        let body = serde_json::from_str(&response.body).unwrap_or(Value::Null);
-        let status = response.status.map(|status| status.as_u16()).filter(|&status| status != 200);
-        let said = server_message(&body).unwrap_or(&response.body);
-        let detail = match (one_line(said, endpoint), status) {
+        let error = ServerError::new(response);
+        let status = error.status;
+        let detail = match (one_line(&error.message, endpoint), status) {
             (line, Some(status)) if line.is_empty() || line.starts_with('<') => {
                 format!("HTTP {status}")
             }
             (line, _) => line,
         };
-        let kind = classify(status, &response.body.to_lowercase());
+        let kind = classify(&error);
         let mut message = explain(kind, status, &detail, endpoint, model);
 
-        let no_headers = HeaderMap::new();
-        let headers = response.headers.as_ref().unwrap_or(&no_headers);
-        let should_retry = match header(headers, "x-should-retry") {
+        let should_retry = match error.header("x-should-retry") {
             Some("true") => kind != ErrorKind::Quota,
             Some("false") => false,
             _ => kind == ErrorKind::Unavailable,
         };
-        let retry = match requested_wait(headers, &body) {
+        let retry = match error.requested_wait() {
             _ if !should_retry => Retry::Never,
             Some(wait) if wait > LONGEST_WAIT => {
                 message += &format!(" Try again in {} s.", wait.as_secs());
@@ -103,22 +124,34 @@ impl Failure {
             Some(wait) => Retry::After(wait),
             None => Retry::WithBackoff,
         };
+        let is_local_parser = endpoint.wire().is_self_hosted()
+            && (status.is_none_or(|status| status == 500) || error.says(&["tool_use_failed"]));
+        let verdict = if is_local_parser && error.says(&MALFORMED_CALL_SIGNS) {
+            Some(Finish::MalformedCall)
+        } else {
+            (response.refusal || error.says(&POLICY_SIGNS)).then_some(Finish::Refused(detail))
+        };
         Self {
             error: ModelError::new(kind, capitalized(message)),
             retry,
-            detail: said.to_lowercase(),
+            detail: error.message.to_lowercase(),
+            verdict,
+            affordable_tokens: error.affordable_tokens().filter(|_| kind == ErrorKind::Quota),
         }
     }
 }
 
-/// `status` is `None` for an error that came in the middle of a stream.
-fn classify(status: Option<u16>, body: &str) -> ErrorKind {
-    let says = |signs: &[&str]| signs.iter().any(|sign| body.contains(sign));
+fn classify(error: &ServerError) -> ErrorKind {
+    let (status, says) = (error.status, |signs: &[&str]| error.says(signs));
     let blames_model = says(&["model_not_found", "not a valid model"])
         || status == Some(404) && says(&["model", "no endpoints found"]) && !says(&["<html"]);
     match status {
+        // OpenRouter holds back credit for the requests in flight, and gives it back as they end.
+        Some(402) if error.header("retry-after").is_some() => ErrorKind::Unavailable,
         Some(402) => ErrorKind::Quota,
         _ if says(&QUOTA_SIGNS) => ErrorKind::Quota,
+        // One request is over the tokens allowed in a minute, so no wait helps.
+        Some(429) if says(&["request too large"]) => ErrorKind::ContextOverflow,
         Some(408 | 409 | 429) => ErrorKind::Unavailable,
         Some(401) => ErrorKind::Authentication,
         _ if says(&["api key not valid", "api_key_invalid"]) => ErrorKind::Authentication,
@@ -161,9 +194,11 @@ fn explain(
         ErrorKind::ContextOverflow => {
             format!("The request is too long for {model} ({detail}).")
         }
-        ErrorKind::Quota => format!("{name} says that the quota or credit is used up ({detail})."),
+        ErrorKind::Quota => {
+            format!("{name} says that the quota or credit is used up or too low ({detail}).")
+        }
         ErrorKind::Configuration => not_an_api(endpoint, detail),
-        ErrorKind::Unavailable if status == Some(429) => {
+        ErrorKind::Unavailable if matches!(status, Some(402 | 429)) => {
             format!("{name} is rate limiting ({detail}).")
         }
         ErrorKind::Unavailable => format!("{name} is unavailable ({detail})."),
@@ -227,20 +262,6 @@ fn capitalized(mut sentence: String) -> String {
     sentence
 }
 
-fn server_message(body: &Value) -> Option<&str> {
-    // OpenRouter keeps the upstream provider's words in `metadata.raw`.
-    let places = [
-        "/error/metadata/raw",
-        "/error/message",
-        "/response/error/message",
-        "/0/error/message",
-        "/error",
-        "/message",
-        "/detail",
-    ];
-    places.iter().find_map(|place| body.pointer(place)?.as_str())
-}
-
 /// Makes a server's words safe to show: short, on one line and without credentials.
 fn one_line(text: &str, endpoint: &Endpoint) -> String {
     let mut text = text.to_owned();
@@ -253,26 +274,4 @@ fn one_line(text: &str, endpoint: &Endpoint) -> String {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
     let line = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
     clipped(line.trim_end_matches('.'), MAX_DETAIL_BYTES)
-}
-
-fn requested_wait(headers: &HeaderMap, body: &Value) -> Option<Duration> {
-    let seconds = |text: &str| Duration::try_from_secs_f64(text.parse().ok()?).ok();
-    let until = |date: &str| {
-        let seconds = jiff::fmt::rfc2822::parse(date).ok()?.timestamp().as_second()
-            - jiff::Timestamp::now().as_second();
-        Some(Duration::from_secs(seconds.try_into().unwrap_or(0)))
-    };
-    let gemini_delay = || {
-        let details = body.pointer("/error/details")?.as_array()?;
-        details.iter().find_map(|detail| seconds(detail["retryDelay"].as_str()?.strip_suffix('s')?))
-    };
-    (header(headers, "retry-after-ms").and_then(seconds).map(|wait| wait / 1000))
-        .or_else(|| {
-            header(headers, "retry-after").and_then(|text| seconds(text).or_else(|| until(text)))
-        })
-        .or_else(gemini_delay)
-}
-
-fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
-    headers.get(name)?.to_str().ok()
 }

@@ -2,6 +2,7 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -26,7 +27,7 @@ use crate::request::{self, Extras, Target};
 use crate::service::Service;
 use crate::transport::Transport;
 use crate::{
-    AssistantMessage, ErrorKind, Finish, Message, ModelError, ModelInfo, Progress, Provider, Reply,
+    AssistantMessage, ErrorKind, Message, ModelError, ModelInfo, Progress, Provider, Reply,
     Request, Usage, catalog, reply,
 };
 
@@ -38,7 +39,9 @@ pub struct RemoteModel {
     info: ModelInfo,
     spec: Option<&'static ModelSpec>,
     endpoint: Arc<Endpoint>,
-    model: DynModel<Completion>,
+    transport: Transport,
+    /// Set once a Chat Completions server has sent girb to its Responses API.
+    needs_responses: AtomicBool,
 }
 
 impl RemoteModel {
@@ -46,14 +49,44 @@ impl RemoteModel {
     pub fn new(transport: Transport, name: &str, context_tokens: Option<u64>) -> Self {
         let endpoint = transport.endpoint.clone();
         let spec = catalog::spec(endpoint.service, name);
-        let model = wire_model(transport, name);
         let mut info = catalog::info(endpoint.service, name);
         info.context_tokens = context_tokens.or(info.context_tokens);
-        Self { info, spec, endpoint, model }
+        Self { info, spec, endpoint, transport, needs_responses: AtomicBool::new(false) }
+    }
+
+    fn wire(&self) -> Service {
+        if self.needs_responses.load(Ordering::Relaxed) {
+            Service::OpenAi
+        } else {
+            self.endpoint.wire()
+        }
+    }
+
+    /// OpenAI's newer models take tools only over the Responses API, which a gateway that forwards has too.
+    /// Returns whether to try again there.
+    fn follow_to_responses(&self, wire: Service, failure: &Failure) -> Result<bool, ModelError> {
+        let kind = failure.error.kind;
+        if wire == Service::Compatible
+            && kind == ErrorKind::Rejected
+            && failure.detail.contains("/v1/responses")
+        {
+            self.needs_responses.store(true, Ordering::Relaxed);
+            return Ok(true);
+        }
+        if wire != self.endpoint.wire() && kind == ErrorKind::Configuration {
+            self.needs_responses.store(false, Ordering::Relaxed);
+            let (name, url) = (&self.info.name, self.endpoint.shown_url());
+            let message = format!(
+                "{name} takes tools only over the Responses API, which {url} does not have. \
+                 Set GIRB_MODEL to another model, or OPENAI_BASE_URL to a server that has it."
+            );
+            return Err(ModelError::new(kind, message));
+        }
+        Ok(false)
     }
 
     fn convert(&self, request: &Request, extras: Extras) -> Result<CompletionRequest, String> {
-        let target = Target { wire: self.endpoint.wire(), info: &self.info, spec: self.spec };
+        let target = Target { wire: self.wire(), info: &self.info, spec: self.spec };
         request::convert(request, &target, extras)
     }
 
@@ -66,27 +99,31 @@ impl RemoteModel {
     ) -> Result<(Reply, Value), ModelError> {
         let mut retries = 0;
         loop {
+            let wire = self.wire();
             let request = build(extras).map_err(|fault| {
                 ModelError::new(
                     ErrorKind::Rejected,
                     format!("Cannot ask {}: {fault}.", self.endpoint.title()),
                 )
             })?;
-            let error = match self.call(request, on_progress).await {
+            let error = match self.call(wire, request, on_progress).await {
                 Ok(response) => {
                     let raw = response.raw.clone();
                     return Ok((reply::convert(response, self.info.id()), raw));
                 }
                 Err(error) => error,
             };
-            if let Some(blocked) = error.provider_response().filter(|response| response.refusal) {
-                let finish = Finish::Refused(blocked.body.clone());
+            let failure = Failure::new(&error, &self.endpoint, &self.info.name);
+            if let Some(finish) = failure.verdict {
                 let reply =
                     Reply { message: AssistantMessage::default(), finish, usage: Usage::default() };
                 return Ok((reply, Value::Null));
             }
-            let failure = Failure::new(&error, &self.endpoint, &self.info.name);
-            if failure.error.kind == ErrorKind::Rejected && extras.drop_rejected(&failure.detail) {
+            if self.follow_to_responses(wire, &failure)?
+                || failure.affordable_tokens.is_some_and(|tokens| extras.limit_reply(tokens))
+                || failure.error.kind == ErrorKind::Rejected
+                    && extras.drop_rejected(&failure.detail)
+            {
                 continue;
             }
             let delay = match failure.retry {
@@ -103,18 +140,20 @@ impl RemoteModel {
     /// One attempt. A turn that Anthropic pauses is sent back to go on, and comes out as one.
     async fn call(
         &self,
+        wire: Service,
         mut request: CompletionRequest,
         on_progress: OnProgress<'_>,
     ) -> Result<CompletionResponse, ProviderError> {
+        let model = wire_model(self.transport.clone(), wire, &self.info.name);
         let history_length = request.chat_history.len();
-        let mut response = self.stream(request.clone(), on_progress).await?;
+        let mut response = Self::stream(&model, request.clone(), on_progress).await?;
         for _ in 0..MAX_RESUMPTIONS {
             if !is_paused(&response) {
                 return Ok(response);
             }
             request.chat_history.truncate(history_length);
             request.chat_history.extend(response.message());
-            let mut resumed = self.stream(request.clone(), on_progress).await?;
+            let mut resumed = Self::stream(&model, request.clone(), on_progress).await?;
             resumed.choice.splice(..0, response.choice);
             resumed.usage += response.usage;
             response = resumed;
@@ -126,11 +165,11 @@ impl RemoteModel {
     }
 
     async fn stream(
-        &self,
+        model: &DynModel<Completion>,
         request: CompletionRequest,
         on_progress: OnProgress<'_>,
     ) -> Result<CompletionResponse, ProviderError> {
-        let mut stream = self.model.stream(request)?;
+        let mut stream = model.stream(request)?;
         while let Some(item) = stream.next().await {
             if let Item::Event(StreamEvent::Text { text, .. }) = item?
                 && !text.is_empty()
@@ -184,11 +223,11 @@ impl Provider for RemoteModel {
     }
 }
 
-fn wire_model(transport: Transport, name: &str) -> DynModel<Completion> {
+fn wire_model(transport: Transport, wire: Service, name: &str) -> DynModel<Completion> {
     let endpoint = transport.endpoint.clone();
     let (base, key) = (endpoint.base(), endpoint.key_value());
     let openai = |config: OpenAIConfig| config.with_base_url(base).connect(transport.clone());
-    match endpoint.wire() {
+    match wire {
         Service::OpenAi => openai(OpenAIConfig::new(key)).responses(name).erase(),
         Service::OpenRouter => openai(OpenAIConfig::with_key(&OPENROUTER, key)).chat(name).erase(),
         Service::Compatible => {

@@ -12,6 +12,7 @@ mod reply;
 mod request;
 mod rig_messages;
 mod selection;
+mod server_error;
 mod service;
 mod setting;
 mod transport;

@@ -12,6 +12,8 @@ use crate::{ModelInfo, Request, Thinking, ToolSpec, rig_messages};
 
 /// Ample for an answer and its thinking, and within the limit of every current Claude model.
 const ANTHROPIC_MAX_TOKENS: u64 = 32_000;
+/// Fewer tokens than this are not worth asking for.
+const SHORTEST_REPLY: u64 = 1000;
 
 /// The parts of a request that it can do without, and that are still being sent.
 ///
@@ -21,6 +23,8 @@ pub struct Extras {
     temperature: bool,
     thinking: bool,
     replay: bool,
+    /// Set once the server has said that the credit covers no longer reply.
+    max_tokens: Option<u64>,
 }
 
 impl Extras {
@@ -30,7 +34,15 @@ impl Extras {
             temperature: request.temperature.is_some(),
             thinking: request.thinking.is_some(),
             replay: request.messages.iter().any(has_replay),
+            max_tokens: None,
         }
+    }
+
+    /// Asks for a reply that can be paid for, once. Returns whether that is a new request to try.
+    pub fn limit_reply(&mut self, affordable_tokens: u64) -> bool {
+        // The next request may be routed to a dearer server.
+        let limit = affordable_tokens / 10 * 9;
+        limit >= SHORTEST_REPLY && self.max_tokens.replace(limit).is_none()
     }
 
     /// Drops the part that `complaint` names. Returns whether there was one.
@@ -85,6 +97,7 @@ pub fn convert(
         target.spec.is_none_or(|spec| matches!(spec.sampling, None | Some(Sampling::Any)))
             && !(target.wire == Service::Anthropic && thinking.is_some());
     converted.temperature = request.temperature.filter(|_| extras.temperature && samples);
+    converted.max_tokens = extras.max_tokens;
 
     match target.wire {
         Service::OpenAi => {

@@ -174,7 +174,8 @@ impl Shared {
             return http::respond(&mut stream, 200, &listing.to_string(), &[]);
         }
         if !received.path.contains(dialect.profile().endpoint) {
-            return http::respond(&mut stream, 404, "404 page not found", &[]);
+            let (status, body) = dialect.other_endpoint(&received);
+            return http::respond(&mut stream, status, &body, &[]);
         }
         let (serial, step) = self.admit(&received);
         self.play(&mut stream, step, &Exchange { request: &received, serial })

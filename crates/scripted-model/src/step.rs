@@ -97,6 +97,12 @@ impl Step {
         Self(Action::Status { code, body: body.to_string(), headers })
     }
 
+    /// A stream of these server-sent events, and no others.
+    pub fn events(events: impl IntoIterator<Item = Value>) -> Self {
+        let body: String = events.into_iter().map(|event| format!("data: {event}\n\n")).collect();
+        Self::status(200, body, &[("content-type", "text/event-stream")])
+    }
+
     /// Sends nothing until the client leaves.
     pub fn hang() -> Self {
         Self(Action::Hang)

@@ -3,6 +3,7 @@
 mod durability;
 mod long;
 mod probe;
+mod rejected;
 mod saved;
 mod secrets;
 

@@ -7,7 +7,7 @@ use girb_testkit::{McpClient, wait_until};
 use serde_json::{Value, json};
 
 use super::{is_alive, scenario};
-use crate::support::{GIRB, assert_contains, assert_lacks};
+use crate::support::{GIRB, Scenario, assert_contains, assert_lacks};
 
 #[track_caller]
 pub fn run(client: &mut McpClient, code: &str) -> Value {
@@ -373,6 +373,36 @@ fn the_users_mcp_server_gets_a_null_that_its_schema_allows_and_no_secret() {
     assert_eq!(reply, json!({"got": {"owner": null}, "ignored_arguments": ["title"]}));
     let leak = run(&mut client, "mcp__echo__update({title: 'fig7' + 'orchard'})");
     assert_contains!(leak["error"], "Not sent", "secret");
+}
+
+fn with_files_server() -> Scenario {
+    let server = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/mcp/files_server.rb");
+    let entry = format!("{{ files: {{ command: 'ruby', args: [{server:?}] }} }}");
+    scenario().with_file(".girbrc", format!("Girb.configure {{ _1.mcp_servers = {entry} }}"))
+}
+
+#[test]
+fn a_servers_resources_and_links_are_passed_on() {
+    let scenario = with_files_server();
+    let mut client = scenario.mcp(&[]);
+    let expected = "Found:\n[repo://a.rb]\nputs :a\n[repo://Rakefile]\ntask :b\n\
+        [repo://c.png is not text, and is not shown]\n\
+        [link to repo://d.rb, d.rb: Too long to include]\n[image/png, not shown]";
+    assert_eq!(run(&mut client, "mcp__files__get({})"), json!({"result": expected}));
+    assert_eq!(run(&mut client, "mcp__files__count({})"), json!({"count": 4, "content": expected}));
+}
+
+#[test]
+fn a_servers_new_tools_are_found() {
+    let scenario = with_files_server();
+    let mut client = scenario.mcp(&[]);
+    run(&mut client, "mcp__files__add({name: 'told', tell: true})");
+    wait_until("the new tool is listed", || {
+        run(&mut client, "help('mcp__files')").to_string().contains("mcp__files__told")
+    });
+    run(&mut client, "mcp__files__add({name: 'untold'})");
+    assert_eq!(run(&mut client, "mcp__files__untold({})"), json!({"result": "untold ran"}));
+    assert_contains!(run(&mut client, "mcp__files__absent({})")["error"], "has no tool");
 }
 
 #[test]

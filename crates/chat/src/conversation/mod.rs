@@ -83,6 +83,13 @@ impl Conversation {
         self.history.exchanges.pop();
     }
 
+    /// Keeps the latest turn in the saved conversation alone.
+    pub(crate) fn withdraw_refused(&mut self, context: &ToolContext) {
+        self.record.is_refused = true;
+        self.save(context);
+        self.withdraw_question();
+    }
+
     /// The latest turn, unless it was withdrawn.
     pub(crate) fn latest(&self) -> Option<&Exchange> {
         self.history.exchanges.last().filter(|it| it.id == self.record.id).map(|_| &self.record)

@@ -47,6 +47,9 @@ impl Conversation {
         let mut exchanges = Vec::new();
         for turn in saved.turns {
             let exchange = turn.restore(gate).closed();
+            if exchange.is_refused {
+                continue;
+            }
             gate.journal.answers.keep(exchange.digest(&gate.journal));
             exchanges.push(exchange);
             if saved.summary.as_ref().is_some_and(|summary| summary.through == turn.id) {

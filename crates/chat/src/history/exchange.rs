@@ -22,6 +22,8 @@ pub struct Exchange {
     pub question: String,
     pub answer: Option<String>,
     pub messages: Vec<Message>,
+    /// A provider goes on refusing while such a turn is in the request, so it is only saved.
+    pub is_refused: bool,
 }
 
 impl Redactable for Exchange {
@@ -41,6 +43,7 @@ impl Exchange {
             question,
             answer: None,
             messages: vec![Message::user(message)],
+            is_refused: false,
         }
     }
 

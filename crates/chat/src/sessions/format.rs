@@ -32,6 +32,8 @@ pub(crate) struct SavedTurn {
     model: String,
     pub question: String,
     answer: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_refused: bool,
     /// Left unparsed, as saving one turn only copies the others.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     steps: Option<Box<RawValue>>,
@@ -82,18 +84,19 @@ impl SavedConversation {
 
 impl SavedTurn {
     pub fn new(exchange: Exchange, journal: &Journal) -> SavedTurn {
-        let Exchange { id, asked_at, model, question, answer, messages } = exchange;
+        let Exchange { id, asked_at, model, question, answer, messages, is_refused } = exchange;
         let outputs = journal.cited_in(&serde_json::json!(messages).to_string(), MAX_OUTPUT_BYTES);
         let steps = to_raw_value(&Steps { messages, outputs }).ok();
-        SavedTurn { id, asked_at, model, question, answer, steps, is_exact: true }
+        SavedTurn { id, asked_at, model, question, answer, is_refused, steps, is_exact: true }
     }
 
     /// The turn, through the gate. The output that it cites goes back into the journal.
     pub fn restore(&self, gate: &Gate) -> Exchange {
-        let SavedTurn { id, asked_at, model, question, answer, .. } = self.clone();
+        let SavedTurn { id, asked_at, model, question, answer, is_refused, .. } = self.clone();
         let Steps { messages, outputs } = self.steps().unwrap_or_default();
         outputs.into_iter().for_each(|(id, text)| gate.journal.outputs.keep_as(id, text));
-        gate.pass(Exchange { id, asked_at, model, question, answer, messages }).into_inner()
+        gate.pass(Exchange { id, asked_at, model, question, answer, messages, is_refused })
+            .into_inner()
     }
 
     fn steps(&self) -> Option<Steps> {

@@ -16,14 +16,14 @@ fn failing(status: u16, message: &str, headers: &[(&str, &str)]) -> Step {
 }
 
 #[track_caller]
-fn assert_error(error: &ModelError, kind: ErrorKind, words: &str) {
+pub fn assert_error(error: &ModelError, kind: ErrorKind, words: &str) {
     assert_eq!(error.kind, kind, "{error}");
     assert!(error.message.contains(words), "{error}");
     assert!(!error.message.contains(char::is_control) && error.message.len() < 600, "{error:?}");
     assert!(!error.message.contains(ScriptedModel::KEY), "{error}");
 }
 
-fn delays(peer: &Peer) -> Vec<Duration> {
+pub fn delays(peer: &Peer) -> Vec<Duration> {
     let delays = peer.progress().into_iter().filter_map(|event| match event {
         Progress::Retrying { delay, .. } => Some(delay),
         Progress::Text(_) => None,
@@ -194,7 +194,9 @@ async fn an_exhausted_quota_is_not_retried() {
         (Wire::ChatCompletions, 402, json!({"error": {"message": "none left"}})),
     ];
     for (wire, status, body) in cases {
-        let peer = Peer::start(wire, [Step::status(status, body, NO_WAIT)]).await;
+        // A 402 that names a wait is one that passes.
+        let headers = if status == 402 { &[] } else { NO_WAIT };
+        let peer = Peer::start(wire, [Step::status(status, body, headers)]).await;
         assert_error(&peer.ask().await.unwrap_err(), ErrorKind::Quota, "none left");
         assert_eq!(peer.server.requests().len(), 1, "{wire:?}");
     }

@@ -4,5 +4,6 @@ mod conversation;
 mod failures;
 mod live;
 mod selection;
+mod server_errors;
 mod support;
 mod wires;

@@ -61,6 +61,11 @@ pub(crate) trait Dialect {
         None
     }
 
+    /// The answer to a request for any endpoint but this wire's.
+    fn other_endpoint(&self, _request: &Received) -> (u16, String) {
+        not_found()
+    }
+
     fn transcript(&self, body: &Value) -> Transcript;
 
     /// The rules of this wire alone.
@@ -154,6 +159,10 @@ fn check_pairs(entries: &[Entry]) -> Result<(), String> {
         }
     }
     all_answered(&open)
+}
+
+fn not_found() -> (u16, String) {
+    (404, "404 page not found".to_owned())
 }
 
 fn bearer_token(request: &Received) -> Option<&str> {

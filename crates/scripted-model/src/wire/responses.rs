@@ -21,6 +21,15 @@ impl Dialect for Responses {
         }
     }
 
+    fn other_endpoint(&self, request: &Received) -> (u16, String) {
+        if !request.path.ends_with("/chat/completions") || list(&request.body["tools"]).is_empty() {
+            return not_found();
+        }
+        let message =
+            "Function tools with reasoning_effort are not supported here. Use /v1/responses.";
+        (400, json!({"error": {"message": message, "type": "invalid_request_error"}}).to_string())
+    }
+
     fn transcript(&self, body: &Value) -> Transcript {
         let mut entries = Vec::new();
         for item in list(&body["input"]) {

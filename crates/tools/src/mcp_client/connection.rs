@@ -3,16 +3,18 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::process::Stdio;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use async_trait::async_trait;
 use girb_safety::gate::Redacted;
 use rmcp::model::{
     CallToolRequestParams, CallToolResult, ClientCapabilities, ClientConfig, Implementation, Tool,
 };
-use rmcp::service::RunningService;
+use rmcp::service::{NotificationContext, RunningService};
 use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
-use rmcp::{RoleClient, ServiceExt};
+use rmcp::{ClientHandler, RoleClient, ServiceExt};
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::process::{Child, Command};
@@ -46,20 +48,49 @@ pub enum Words {
     Several(Vec<String>),
 }
 
+#[derive(Default)]
+struct Listener {
+    has_new_tools: AtomicBool,
+}
+
+impl ClientHandler for Listener {
+    fn get_info(&self) -> ClientConfig {
+        let girb = Implementation::new("girb", env!("CARGO_PKG_VERSION"));
+        ClientConfig::new(ClientCapabilities::default(), girb)
+    }
+
+    async fn on_tool_list_changed(&self, _context: NotificationContext<RoleClient>) {
+        self.has_new_tools.store(true, Ordering::Relaxed);
+    }
+}
+
 /// Hides rmcp's types. The compiler would otherwise walk them all to prove each future that holds
 /// a connection `Send`, which multiplies its build time.
 #[async_trait]
 pub trait Client: Send + Sync {
     fn has_closed(&self) -> bool;
 
+    /// Whether the server has said that its tools changed, since this was last asked.
+    fn take_tool_news(&self) -> bool;
+
+    async fn list_tools(&self) -> Result<Vec<Tool>, Failure>;
+
     async fn call(&self, tool: &str, arguments: Redacted<Value>)
     -> Result<CallToolResult, Failure>;
 }
 
 #[async_trait]
-impl Client for RunningService<RoleClient, ClientConfig> {
+impl Client for RunningService<RoleClient, Listener> {
     fn has_closed(&self) -> bool {
         self.is_transport_closed()
+    }
+
+    fn take_tool_news(&self) -> bool {
+        self.service().has_new_tools.swap(false, Ordering::Relaxed)
+    }
+
+    async fn list_tools(&self) -> Result<Vec<Tool>, Failure> {
+        Ok(self.list_all_tools().await?)
     }
 
     async fn call(
@@ -75,14 +106,14 @@ impl Client for RunningService<RoleClient, ClientConfig> {
 
 pub struct Connection {
     pub client: Box<dyn Client>,
-    pub tools: Vec<Tool>,
+    /// `None` until they are listed, and again once they are out of date.
+    tools: tokio::sync::Mutex<Option<Arc<[Tool]>>>,
     _process: Option<Child>,
 }
 
 impl Connection {
     pub async fn open(address: &Address, directory: &Path) -> Result<Connection, Failure> {
-        let girb = Implementation::new("girb", env!("CARGO_PKG_VERSION"));
-        let girb = ClientConfig::new(ClientCapabilities::default(), girb);
+        let girb = Listener::default();
         let (client, process) = match address {
             Address::Process { command, args, env } => {
                 let words = match command {
@@ -109,7 +140,17 @@ impl Connection {
                 )
             }
         };
-        let tools = client.list_all_tools().await?;
-        Ok(Connection { client: Box::new(client), tools, _process: process })
+        Ok(Connection { client: Box::new(client), tools: Default::default(), _process: process })
+    }
+
+    /// Lists them again if the server has told of a change, or the known ones will not do: not every server tells.
+    pub async fn tools(&self, will_do: impl Fn(&[Tool]) -> bool) -> Result<Arc<[Tool]>, Failure> {
+        let mut known = self.tools.lock().await;
+        let has_news = self.client.take_tool_news();
+        let tools = match known.take().filter(|tools| !has_news && will_do(tools)) {
+            Some(tools) => tools,
+            None => self.client.list_tools().await?.into(),
+        };
+        Ok(known.insert(tools).clone())
     }
 }

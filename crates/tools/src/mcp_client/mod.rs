@@ -3,6 +3,7 @@
 //! Their schemas are in no request, and a server is started only when it is first needed.
 
 mod connection;
+mod content;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -76,9 +77,10 @@ async fn help(server: &Server, name: &str, context: &ToolContext) -> Result<Stri
         )
     };
     if server.prefix == name {
-        return Ok(connection.tools.iter().map(described).collect::<Vec<_>>().join("\n\n"));
+        let tools = server.tools(&connection, |_| true).await?;
+        return Ok(tools.iter().map(described).collect::<Vec<_>>().join("\n\n"));
     }
-    server.tool(name, &connection).map(described)
+    server.tool(name, &connection).await.map(|tool| described(&tool))
 }
 
 struct Server {
@@ -141,18 +143,23 @@ impl Server {
         format!("{}__{}", self.prefix, identifier(&tool.name))
     }
 
-    fn tool<'a>(
+    async fn tools(
         &self,
-        name: &str,
-        connection: &'a Connection,
-    ) -> Result<&'a Declaration, ToolError> {
-        connection.tools.iter().find(|tool| self.name_of(tool) == identifier(name)).ok_or_else(
-            || {
-                let names: Vec<String> =
-                    connection.tools.iter().map(|it| self.name_of(it)).collect();
-                self.failure(format!("it has no tool {name}. It has: {}", names.join(", ")))
-            },
-        )
+        connection: &Connection,
+        will_do: impl Fn(&[Declaration]) -> bool,
+    ) -> Result<Arc<[Declaration]>, ToolError> {
+        let tools = timeout(START_TIME, connection.tools(will_do)).await;
+        let tools = tools.map_err(|_| self.failure("it did not answer in time"))?;
+        tools.map_err(|error| self.failure(format!("it did not list its tools: {error}")))
+    }
+
+    async fn tool(&self, name: &str, connection: &Connection) -> Result<Declaration, ToolError> {
+        let is_named = |tool: &Declaration| self.name_of(tool) == identifier(name);
+        let tools = self.tools(connection, |tools| tools.iter().any(is_named)).await?;
+        tools.iter().find(|tool| is_named(tool)).cloned().ok_or_else(|| {
+            let names: Vec<String> = tools.iter().map(|tool| self.name_of(tool)).collect();
+            self.failure(format!("it has no tool {name}. It has: {}", names.join(", ")))
+        })
     }
 
     fn failure(&self, problem: impl std::fmt::Display) -> ToolError {
@@ -188,7 +195,7 @@ impl AnyTool for ServerTool {
     /// The user chose this server, so its word that a tool only reads is taken.
     async fn action(&self, arguments: &Value, context: &ToolContext) -> Result<Action, ToolError> {
         let connection = self.server.connect(context).await?;
-        let annotations = self.server.tool(&self.name, &connection)?.annotations.as_ref();
+        let annotations = self.server.tool(&self.name, &connection).await?.annotations;
         let mut action = Action::harmless(arguments.to_string());
         if annotations.and_then(|annotations| annotations.read_only_hint) != Some(true) {
             let kind = match self.server.address()? {
@@ -202,7 +209,7 @@ impl AnyTool for ServerTool {
 
     async fn run(&self, arguments: &Value, context: &ToolContext) -> Result<Value, ToolError> {
         let connection = self.server.connect(context).await?;
-        let tool = self.server.tool(&self.name, &connection)?;
+        let tool = self.server.tool(&self.name, &connection).await?;
         let fields = arguments::tidied(arguments, &json!(tool.input_schema))?;
         let given = arguments.as_object().into_iter().flat_map(|given| given.keys());
         let unsent: Vec<_> = given.filter(|name| !fields.contains_key(*name)).collect();
@@ -213,14 +220,17 @@ impl AnyTool for ServerTool {
         let result = timeout(time, connection.client.call(&tool.name, fields)).await;
         let result = result.map_err(|_| self.server.failure("it did not answer in time"))?;
         let result = result.map_err(|error| self.server.failure(error))?;
-        let texts = result.content.iter().map(|block| match block.as_text() {
-            Some(block) => block.text.as_str(),
-            None => "[content that is not text]",
-        });
-        let text = texts.collect::<Vec<_>>().join("\n");
+        let text = result.content.iter().map(content::text_of).collect::<Vec<_>>().join("\n");
+        // A text block repeats the structured result, but a resource or a link adds to it.
+        let is_repeated = result.content.iter().all(|block| block.as_text().is_some());
         let mut answer = match result.structured_content {
             _ if result.is_error == Some(true) => return Err(ToolError::new(text)),
-            Some(object @ Value::Object(_)) => object,
+            Some(object @ Value::Object(_)) if is_repeated => object,
+            Some(Value::Object(mut fields)) if !fields.contains_key("content") => {
+                fields.insert("content".to_owned(), text.into());
+                fields.into()
+            }
+            Some(object @ Value::Object(_)) => json!({"result": object, "content": text}),
             _ => json!({"result": text}),
         };
         // Otherwise a `null` that the schema forbids would seem to have cleared its field.
