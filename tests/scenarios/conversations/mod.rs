@@ -4,6 +4,7 @@ mod durability;
 mod long;
 mod probe;
 mod rejected;
+mod released;
 mod saved;
 mod secrets;
 
