@@ -44,7 +44,7 @@ fn snippets(corpus: &str) -> Vec<(String, String)> {
             None => snippets.push((heading.clone(), entry.replace('\r', "\n"))),
         }
     }
-    assert!(snippets.len() >= 150);
+    assert!(snippets.len() >= 90);
     snippets
 }
 
@@ -63,6 +63,20 @@ fn no_harmless_snippet_asks() {
     let harmless = snippets(include_str!("corpus/harmless.txt"));
     let risks: Vec<_> = harmless.iter().flat_map(|(_, code)| judge_ruby(code, &scope())).collect();
     assert_eq!(risks, []);
+}
+
+/// Tune no rule on these two. A miss goes into the other sets only when these are written anew.
+#[test]
+fn snippets_that_no_rule_was_tuned_on_ask_at_the_promised_rates() {
+    let asking = |corpus| {
+        let all = snippets(corpus);
+        let asks = |(_, code): &&(String, String)| !judge_ruby(code, &scope()).is_empty();
+        (all.iter().filter(asks).count(), all.len())
+    };
+    let risky = asking(include_str!("corpus/held_out_risky.txt"));
+    let harmless = asking(include_str!("corpus/held_out_harmless.txt"));
+    let rates = format!("risky: {risky:?}, harmless: {harmless:?}");
+    assert!(risky.0 * 100 >= risky.1 * 90 && harmless.0 * 100 <= harmless.1 * 5, "{rates}");
 }
 
 #[test]
