@@ -131,3 +131,36 @@ fn the_console_asks_before_it_runs_a_command_again() {
     assert_contains!(console.terminal.expect("[y/N/a]"), "subprocesses", "ruby app.rb");
     assert_contains!(console.run("y"), "because of lib/prices.rb:5");
 }
+
+#[test]
+fn only_a_verified_fix_is_applied_and_its_reply_is_short() {
+    let scenario = shop();
+    let mut client = scenario.mcp(&[]);
+    let mut apply = |lookup| {
+        let mut arguments = fix_with(lookup);
+        arguments["apply"] = true.into();
+        client.call("verify_fix", arguments)
+    };
+    let wrong = apply(WRONG);
+    assert_eq!(wrong["verdict"], "not verified. The command still fails with the edits.");
+    assert_eq!(scenario.project.read("lib/prices.rb"), PRICES);
+    let right = apply(RIGHT);
+    assert_eq!(
+        [&right["verdict"], &right["applied"]],
+        [&json!("verified and applied."), &json!(true)]
+    );
+    assert_contains!(scenario.project.read("lib/prices.rb"), RIGHT);
+    assert!(right.to_string().len() < 1500, "{right}");
+}
+
+#[test]
+fn the_console_says_that_a_fix_will_be_written_before_it_asks() {
+    let mut console = shop().open(&[]);
+    let mut arguments = fix_with(RIGHT);
+    arguments["apply"] = true.into();
+    console.script([Step::call("verify_fix", arguments), Step::text("Done.")]);
+    console.terminal.type_line("qq fix it");
+    assert_contains!(console.terminal.expect("[y/N/a]"), "file writes", RIGHT);
+    console.run("n");
+    assert_eq!(console.project.read("lib/prices.rb"), PRICES);
+}

@@ -1,9 +1,10 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use girb_recorder::{Options, Report};
+use girb_recorder::{Options, Report, Status};
 use girb_safety::{MAX_CODE_BYTES, Risk, RiskKind, judge_ruby};
-use girb_toolbox::{Action, Effect, Offer, Tool, ToolContext, ToolError};
+use girb_target::files::LocalFiles;
+use girb_toolbox::{Action, Effect, Offer, Tool, ToolContext, ToolError, field};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -16,6 +17,8 @@ use crate::support::edits::{Change, Edit};
 /// For the failures of each run.
 const FAILURE_BYTES: usize = 3000;
 const OUTPUT_BYTES: usize = 2000;
+const SHORT_OUTPUT_BYTES: usize = 400;
+const BRIEF_FIELDS: [&str; 4] = ["test", "error", "raised_at", "origin"];
 
 pub struct VerifyFix(pub Arc<Runs>);
 
@@ -25,6 +28,9 @@ pub struct Arguments {
     command: Vec<String>,
     /// Each `old` is exact text that occurs once
     edits: Vec<Edit>,
+    /// Write the edits to the project if they are verified
+    #[serde(default)]
+    apply: bool,
     /// Seconds for each run
     timeout: Option<f64>,
 }
@@ -35,7 +41,7 @@ impl Tool for VerifyFix {
 
     const NAME: &str = "verify_fix";
     const DESCRIPTION: &str = "Run a command before and after edits, on a scratch copy of the \
-        project. `verified` means it fails without them and passes with them, repeatedly, with no test weakened. Applies nothing. Databases are not copied.";
+        project. `verified` means it fails without them and passes with them, repeatedly, with no test weakened. Databases are not copied.";
     const EFFECT: Effect = Effect::Acts;
     const RESULT_BYTES: usize = 24_000;
 
@@ -54,7 +60,12 @@ impl Tool for VerifyFix {
             let risks = added_risks(&changes.unwrap_or_default(), &arguments.edits, context);
             return Action { risks, ..Action::harmless(command::command_line(&goal)) };
         }
-        command::running(&command::options(&arguments.command, context))
+        let mut action = command::running(&command::options(&arguments.command, context));
+        let written = arguments.edits.iter().filter(|_| arguments.apply);
+        action.risks.extend(
+            written.map(|it| Risk { kind: RiskKind::FileWrite, evidence: it.path.clone() }),
+        );
+        action
     }
 
     async fn preview(
@@ -78,8 +89,23 @@ impl Tool for VerifyFix {
         let (command, diff) = (command::command_line(&options), verification.diff());
         let (verified, notes) = (verification.is_verified(), verification.notes());
         let is_withheld = self.0.withholds_evidence();
+        // Under `girb why --fix`, girb asks and applies by itself.
+        let applied = match verified && arguments.apply && self.0.goal().is_none() {
+            true => Some(edits::apply(&verification.changes, &LocalFiles).await),
+            false => None,
+        };
+        let verdict = match &applied {
+            Some(Ok(())) => "verified and applied.".to_owned(),
+            Some(Err(error)) => format!("verified, but not applied: {error}."),
+            None if verified => "verified.".to_owned(),
+            None => "not verified.".to_owned(),
+        };
+        let verdict: Vec<&str> =
+            [&verdict].into_iter().chain(notes.first()).map(String::as_str).collect();
         Ok(json!({
+            "verdict": verdict.join(" "),
             "verified": verified,
+            "applied": matches!(applied, Some(Ok(()))),
             "notes": notes,
             "reproduced": verification.reproduced(),
             "flaky": verification.tally.is_flaky(),
@@ -88,16 +114,14 @@ impl Tool for VerifyFix {
             "newly_failing": verification.newly_failing(),
             "command": command,
             "diff": diff,
-            "before": run(&verification.before, is_withheld, context),
-            "after": run(&verification.after, is_withheld, context),
+            "before": run(&verification.before, false, is_withheld, context),
+            "after": run(&verification.after, true, is_withheld, context),
             "not_copied": verification.left_out,
         }))
     }
 
     fn summarize(&self, result: &Value) -> String {
-        let verdict = if result["verified"] == true { "verified." } else { "not verified." };
-        let notes = result["notes"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        [verdict].into_iter().chain(notes).collect::<Vec<_>>().join(" ")
+        field(result, "verdict").to_owned()
     }
 }
 
@@ -124,14 +148,21 @@ fn added_risks(changes: &[Change], edits: &[Edit], context: &ToolContext) -> Vec
     added
 }
 
-fn run(report: &Report, is_withheld: bool, context: &ToolContext) -> Value {
-    let presented =
-        if is_withheld { Value::Null } else { presented(report, FAILURE_BYTES, context.gate()) };
+/// Only a failure with the edits is news, so any other run is kept short.
+fn run(report: &Report, is_edited: bool, is_withheld: bool, context: &ToolContext) -> Value {
+    let is_news = is_edited && report.status != Status::Passed;
+    let (failure_bytes, output_bytes) =
+        if is_news { (FAILURE_BYTES, OUTPUT_BYTES) } else { (0, SHORT_OUTPUT_BYTES) };
+    let mut presented =
+        if is_withheld { Value::Null } else { presented(report, failure_bytes, context.gate()) };
+    if let Some(failure) = presented["failures"].get_mut(0).and_then(Value::as_object_mut) {
+        failure.retain(|name, _| is_news || BRIEF_FIELDS.contains(&name.as_str()));
+    }
     json!({
         "status": report.status,
         "exit_code": report.exit_code,
-        "stdout": context.gate().pass_text(&report.stdout, OUTPUT_BYTES),
-        "stderr": context.gate().pass_text(&report.stderr, OUTPUT_BYTES),
+        "stdout": context.gate().pass_text(&report.stdout, output_bytes),
+        "stderr": context.gate().pass_text(&report.stderr, output_bytes),
         "failures": presented["failures"],
         "notes": presented["notes"],
     })
