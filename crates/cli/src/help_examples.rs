@@ -40,6 +40,12 @@ Examples:
   girb mcp --read-only
   girb mcp --http 7878";
 
+pub const SETUP: &str = "\
+Examples:
+  girb setup claude
+  girb setup codex --dry-run
+  girb setup agents               # Only a section of AGENTS.md";
+
 pub const MODELS: &str = "\
 Examples:
   girb models

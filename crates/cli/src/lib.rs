@@ -50,6 +50,11 @@ enum Command {
     /// Serve girb's tools to coding agents over MCP
     #[command(after_help = help_examples::MCP)]
     Mcp(commands::mcp::Args),
+    /// Set up a coding agent or an editor for this project
+    ///
+    /// It writes only inside the project, keeps what is there, and shows what it changed.
+    #[command(after_help = help_examples::SETUP)]
+    Setup(commands::setup::Args),
     /// List the models of the configured providers, strongest first
     #[command(after_help = help_examples::MODELS)]
     Models,
@@ -70,6 +75,8 @@ enum Command {
     Man,
     #[command(hide = true)]
     Core(commands::core::Args),
+    #[command(hide = true)]
+    Hook,
 }
 
 /// Not generic, so that the binary compiles none of this again.
@@ -82,6 +89,8 @@ pub fn run(ruby: RubyFiles) -> ExitCode {
         Some(Command::Exec(args)) => commands::exec::run(args),
         Some(Command::Attach(args)) => commands::attach::run(args),
         Some(Command::Mcp(args)) => commands::mcp::run(args),
+        Some(Command::Setup(args)) => commands::setup::run(args),
+        Some(Command::Hook) => commands::setup::hook::run(),
         Some(Command::Models) => commands::models::run(),
         Some(Command::Sessions(args)) => commands::sessions::run(args),
         Some(Command::Doctor(args)) => commands::doctor::run(args),

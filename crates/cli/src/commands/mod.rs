@@ -10,6 +10,7 @@ pub mod man;
 pub mod mcp;
 pub mod models;
 pub mod sessions;
+pub mod setup;
 pub mod why;
 
 /// One thread is enough, since girb mostly waits for other processes.

@@ -92,6 +92,11 @@ impl Change {
         Ok(())
     }
 
+    /// As it would be.
+    pub fn text(&self) -> Result<String, EditError> {
+        Ok(self.source()?.text)
+    }
+
     /// A unified diff. It is empty when nothing changes.
     pub fn diff(&self) -> String {
         let text = |bytes: &[u8]| decode(bytes).unwrap_or_default();
