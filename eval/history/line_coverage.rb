@@ -15,7 +15,7 @@ module History
       yield
     ensure
       files = Coverage.result(stop: false, clear: true).select { |path, _| path.start_with?(LIBRARY) }
-      lines = files.to_h { |path, counts| [relative(path), counts.each_index.select { counts[_1]&.positive? }.map(&:succ)] }
+      lines = files.to_h { |path, counts| [relative(path), (1..counts.size).select { counts[_1 - 1]&.positive? }] }
       OUTPUT.write(Marshal.dump([lines, failure_of.call&.map { relative(_1) }]))
     end
 
@@ -43,7 +43,7 @@ module History
 
     wrappers = { "Minitest::Test" => Test, "RSpec::Core::Example" => Example, "Test::Unit::TestCase" => TestCase }
     name_of = Module.instance_method(:name)
-    TracePoint.new(:end) { |event| wrappers.delete(name_of.bind_call(event.self))&.then { event.self.prepend(_1) } }.enable
+    TracePoint.trace(:end) { |event| wrappers.delete(name_of.bind_call(event.self))&.then { event.self.prepend(_1) } }
     Coverage.start
   end
 end

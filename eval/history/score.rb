@@ -20,7 +20,8 @@ bugs.each do |bug|
     rankings[tool] << ranking
   end
   place = verdict.rank ? "place #{verdict.rank}" : "missed"
-  puts "#{bug.name.ljust(24)}#{place.ljust(10)}#{verdict.confidence.to_s.ljust(8)}#{"wrong origin" if verdict.wrong_origin?}".rstrip
+  remarks = [verdict.confidence, ("wrong origin" if verdict.wrong_origin?)].compact.join(", ")
+  puts "#{bug.name.ljust(24)}#{place.ljust(10)}#{remarks}".rstrip
 end
 
 puts "", "#{"Of #{bugs.size}".ljust(16)}#{"First".rjust(12)}#{"Among five".rjust(14)}"
