@@ -5,11 +5,10 @@ module Girb
     # Serves a core that has launched this process or attached to it, until one of the two goes.
     class CoreLink
       def initialize(socket, launched:)
-        @socket = socket
         @channel = Probe::Channel.new(socket, socket)
         @launched = launched
-        # A launched program ends with girb, even when girb had no chance to end it.
-        @inbox = Inbox.new(socket) { Process.kill("KILL", 0) if launched && !socket.closed? }
+        @requests = Thread::Queue.new
+        @latest = @cancelled = 0
       end
 
       def serve(control)
@@ -17,6 +16,7 @@ module Girb
         # A launched program's output goes to the core by itself.
         driver = Driver.new(control, (OutputTap.new(false) unless @launched))
         @channel.send_message({ method: "hello", params: { pid: Process.pid } })
+        Probe::OwnThread.spawn { listen }
         answer_all(driver, control)
         send_last_report(driver.execution.report) if control.ended?
       ensure
@@ -31,44 +31,37 @@ module Girb
         @channel.send_message({ method: "ended", params: report, **Probe.secrets_met })
       end
 
-      def answer_all(driver, control)
-        until @inbox.closed? || control.ended?
-          request = control.running? ? request_while_running(driver, control) : request_at_stop(driver)
-          answer(request, driver) if request && !@inbox.closed? && !control.ended?
-        end
-      end
-
-      def request_at_stop(driver)
-        driver.execution.event_loop.catch_up
-        @inbox.take(EventLoop::TICK_SECONDS)
-      end
-
-      # The program's events must not wait, so a thread turns the socket's readiness into one more.
-      def request_while_running(driver, control)
-        request = @inbox.take(0)
-        return request if request || @inbox.closed?
-
-        listen unless @listening
-        driver.execution.event_loop.up_to(Float::INFINITY) { !@listening || !control.running? || control.ended? }
-        nil
-      end
-
       def listen
-        @listening = true
-        Probe::OwnThread.spawn do
-          @socket.wait_readable
-          @listening = false
+        while (message = @channel.receive) && message[:method] != "detach"
+          message[:method] == "cancel" ? @cancelled = @latest : accept(message)
           Adapter.wake
-        rescue IOError, SystemCallError
-          @listening = false
+        end
+        # A launched program ends with girb, even when girb had no chance to end it.
+        Process.kill("KILL", 0) if @launched && message.nil? && !@channel.reader.closed?
+        @requests.close
+        Adapter.wake
+      end
+
+      def accept(request)
+        @latest = request[:id]
+        @requests << request
+      end
+
+      def answer_all(driver, control)
+        event_loop = driver.execution.event_loop
+        loop do
+          event_loop.up_to(Float::INFINITY) { !@requests.empty? || @requests.closed? || control.ended? }
+          return if @requests.closed? || control.ended?
+
+          request = @requests.pop
+          next @channel.send_message(Probe.refuse(request, "cancelled")) if cancelled?(request)
+
+          @channel.send_message(driver.respond(request) { cancelled?(request) })
         end
       end
 
-      def answer(request, driver)
-        return @channel.send_message(Probe.refuse(request, "cancelled")) if @inbox.cancelled?(request)
-
-        driver.answer(request, -> { @inbox.read.then { @inbox.cancelled?(request) } }) { @channel.send_message(_1) }
-      end
+      # The core makes one call at a time, so a cancel covers all the calls up to it.
+      def cancelled?(request) = @requests.closed? || request[:id] <= @cancelled
     end
   end
 end

@@ -34,25 +34,15 @@ module Girb
 
       # The block tells whether the request has been interrupted.
       def respond(request, &interruption)
-        response = nil
-        answer(request, interruption) { |made| response = made }
-        response
-      end
-
-      # Yields the response on the thread that made it, so that it need not wait for this one to wake.
-      def answer(request, interruption)
         @event_loop.interruption = interruption
         scope = current_scope
-        return yield Probe.respond(request, scope) if DIRECT.include?(request[:method])
+        return Probe.respond(request, scope) if DIRECT.include?(request[:method])
 
-        answered = false
-        @event_loop.perform(alone: PASSIVE.include?(request[:method])) do
-          response = Probe.respond(request, scope)
-          explain_top_level(response[:result]) unless scope.location
-          answered = true
-          yield response
-        end
-        yield Probe.refuse(request, "The thread ended before it could answer.") unless answered
+        response = @event_loop.perform(alone: PASSIVE.include?(request[:method])) { Probe.respond(request, scope) }
+        return Probe.refuse(request, "The thread ended before it could answer.") unless response
+
+        explain_top_level(response[:result]) unless scope.location
+        response
       end
 
       # As `IO.select`, for reading. A running program's events are handled meanwhile.

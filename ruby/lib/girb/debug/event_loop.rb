@@ -34,22 +34,13 @@ module Girb
         end
       end
 
-      # Handles the events that have come already, and notices a stopped thread that has died.
-      def catch_up
-        @control.advance(0)
-        @control.advance(0) while @control.events?
-        @after_event.call
-      end
-
       # Runs the block on the stopped thread, or on one of girb's own if there is none.
       # Unless it is to run `alone`, the other threads run on while it takes long.
       def perform(alone: true, &work)
         job = Job.new(@helper, &work)
         stop = @control.stop
-        Probe::Standby.on_watch do
-          thread = stop ? stop.thread.tap { @control.submit(job) } : start(job)
-          await(thread, alone || stop.nil?) { job.done? }
-        end
+        thread = stop ? stop.thread.tap { @control.submit(job) } : start(job)
+        await(thread, alone || stop.nil?) { job.done? }
         job.value
       end
 
@@ -58,9 +49,7 @@ module Girb
         released = false
         up_to(Float::INFINITY) do |elapsed|
           next true if yield || !thread.alive?
-          next false if elapsed < TICK_SECONDS
 
-          Probe::Standby.start_waiting
           Probe::Deadline.interrupt_all if interrupted?
           released ||= @control.release_other_threads if !alone && elapsed > ALONE_SECONDS
           false

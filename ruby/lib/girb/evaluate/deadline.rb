@@ -74,27 +74,18 @@ module Girb
       # The mask keeps a late Stop from landing in the clean-up, or after it.
       def watched(&code)
         Thread.handle_interrupt(Stop => :never) do
-          due = now + @seconds
-          watchdog = Standby.new { watch(due) }
+          watchdog = OwnThread.spawn { watch }
           Deadline.running << self
           Thread.handle_interrupt(Stop => :immediate) { code.call }
         ensure
           Deadline.running.delete(self)
-          dismiss(watchdog) if watchdog
+          @signals << :done
+          watchdog&.join
         end
       end
 
-      def dismiss(watchdog)
-        return @signals.clear if watchdog.withdraw
-
-        @signals << :done
-        watchdog.join
-      end
-
-      def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
-
-      def watch(due)
-        signal = @signals.pop(timeout: [due - now, 0].max)
+      def watch
+        signal = @signals.pop(timeout: @seconds)
         return if signal == :done
 
         unless signal

@@ -15,20 +15,15 @@ module Girb
 
       def initialize
         @kept = KeptOutput.new
+        @finished = Thread::Queue.new
       end
 
       def call(&block)
         reader, writer = IO.pipe.each(&:binmode)
-        drainer = Standby.new { keep_up_to_mark(reader) }
+        OwnThread.spawn { drain(reader) }
         value = File.open(File::NULL) { |nothing| redirected(nothing, writer, &block) }
-        if drainer.withdraw
-          writer.close
-          keep_written(reader)
-        else
-          writer.write(END_MARK)
-          writer.close
-          drainer.join(2)
-        end
+        writer.write(END_MARK)
+        @finished.pop(timeout: 2)
         [value, @kept.take]
       ensure
         writer&.close
@@ -54,36 +49,18 @@ module Girb
         $stdin, $stdout, $stderr = globals
       end
 
-      def keep_up_to_mark(reader)
+      # Reads on after the mark, so that a background process that still writes is not killed.
+      def drain(reader)
         pending = "".b
-        while pending
-          before, mark, = (pending + reader.readpartial(16_384)).partition(END_MARK)
-          pending = (before.slice!([before.size - END_MARK.size, 0].max..) if mark.empty?)
+        loop do
+          chunk = reader.readpartial(16_384)
+          next if @finished.closed?
+
+          before, mark, = (pending + chunk).partition(END_MARK)
+          pending = before.slice!([before.size - END_MARK.size, 0].max..) if mark.empty?
           @kept << before
+          @finished.close unless mark.empty?
         end
-        release(reader)
-      rescue IOError
-        reader.close
-      end
-
-      # Mostly there is nothing, which is not worth a large buffer. A pipe holds less than the second read takes.
-      def keep_written(reader)
-        [1, 1 << 20].each do |size|
-          chunk = reader.read_nonblock(size, exception: false)
-          return reader.close unless chunk
-
-          @kept << chunk if String === chunk
-        end
-        release(reader)
-      end
-
-      def release(reader)
-        reader.read_nonblock(1, exception: false) ? OwnThread.spawn { discard(reader) } : reader.close
-      end
-
-      # A background process that still writes would be killed if the pipe were closed.
-      def discard(reader)
-        loop { reader.readpartial(16_384) }
       rescue IOError
         reader.close
       end

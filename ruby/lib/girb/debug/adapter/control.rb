@@ -67,8 +67,6 @@ module Girb
 
         def submit(job) = @client << [:dap, job]
 
-        def events? = !@events.empty?
-
         # Handles the next event, if one comes in time.
         def advance(seconds)
           event = @events.pop(timeout: seconds)
@@ -97,7 +95,7 @@ module Girb
           @breakpoints.remove_all
           @session.managed_thread_clients.each(&:deactivate)
           loop do
-            break if ended? || (running? && !events?)
+            break if ended? || (running? && @events.empty?)
 
             running? || busy? ? advance(0.05) : command("continue")
           end
