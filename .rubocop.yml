@@ -8,6 +8,7 @@ AllCops:
     - "pkg/**/*"
     # Programs with planted bugs, whose line numbers are the expected results.
     - "eval/cases/**/*"
+    - "tests/fixtures/{fibers,stubs}/*"
 
 Gemspec/RequiredRubyVersion:
   Enabled: false

@@ -7,17 +7,22 @@ source "$(dirname "${BASH_SOURCE[0]}")/rubies.sh"
 
 RAILS_PREFIX=$GIRB_DEV_CACHE/rails
 RAILS_SUITE=trixie
-RAILS_PACKAGES="ruby-rails ruby-sqlite3 puma ruby-rspec ruby-rspec-rails ruby-bootsnap"
+RAILS_PACKAGES="ruby-rails ruby-sqlite3 puma ruby-rspec ruby-rspec-rails ruby-bootsnap
+  pry ruby-fakefs ruby-timecop ruby-webmock ruby-slim ruby-haml"
+
+has_rails() {
+  [ "$(cat "$RAILS_PREFIX/packages" 2>/dev/null)" = "$RAILS_PACKAGES" ]
+}
 
 ensure_rails() {
   local ruby mirror
-  [ -f "$RAILS_PREFIX/environment" ] || mirror=$(rails_mirror) || return 1
+  has_rails || mirror=$(rails_mirror) || return 1
   # Debian 13's native extensions are built for 3.3.
   ruby=$(cached_ruby 3.3) || return 1
-  [ -f "$RAILS_PREFIX/environment" ] && return
+  has_rails && return
   (
     flock 9 || exit 1
-    [ -f "$RAILS_PREFIX/environment" ] || install_rails "${ruby%/bin/ruby}" "$mirror"
+    has_rails || install_rails "${ruby%/bin/ruby}" "$mirror"
   ) 9>"$RAILS_PREFIX.lock" >&2
 }
 
@@ -52,6 +57,7 @@ install_rails() {
     unpack_rails_packages "$staging/apt/archives" "$staging/root" &&
     adapt_rails_to_ruby "$staging" "$ruby_prefix" &&
     rails_environment "$ruby_prefix" >"$staging/environment" &&
+    echo "$RAILS_PACKAGES" >"$staging/packages" &&
     rm -rf "$staging/apt" &&
     mv "$staging" "$RAILS_PREFIX"
 }
@@ -106,7 +112,7 @@ adapt_rails_to_ruby() {
     esac
   done
   # Debian's commands name /usr/bin/ruby.
-  for name in puma rails rspec; do
+  for name in pry puma rails rspec; do
     sed "1s|.*|#!/usr/bin/env ruby|" "$prefix/root/usr/bin/$name" >"$prefix/bin/$name" || return 1
     chmod +x "$prefix/bin/$name"
   done

@@ -12,6 +12,8 @@ if first && !File.identical?(first, "#{__dir__}/girb/version.rb")
 end
 
 require_relative "girb/version"
+require_relative "girb/original"
+require_relative "girb/paths"
 require_relative "girb/api/configuration"
 require_relative "girb/when_defined"
 
@@ -23,13 +25,15 @@ module Girb
 
   autoload :AskKey, "#{__dir__}/girb/console/ask_key"
   autoload :Console, "#{__dir__}/girb/console"
-  autoload :Env, "#{__dir__}/girb/env"
   autoload :Girbrc, "#{__dir__}/girb/api/girbrc"
+  autoload :ImplicitParameters, "#{__dir__}/girb/inspect/implicit_parameters"
   autoload :IrbAdapter, "#{__dir__}/girb/irb/adapter"
   autoload :IrbLoader, "#{__dir__}/girb/irb/loader"
   autoload :Probe, "#{__dir__}/girb/probe"
   autoload :Providers, "#{__dir__}/girb/api/providers"
+  autoload :PryAdapter, "#{__dir__}/girb/pry/adapter"
   autoload :Question, "#{__dir__}/girb/console/question"
+  autoload :TerminalInput, "#{__dir__}/girb/console/terminal_input"
   autoload :Tools, "#{__dir__}/girb/api/tools"
 
   class << self
@@ -52,14 +56,6 @@ module Girb
     end
   end
 
-  # Waits for a console, because IRB is only half loaded when its class is first seen.
-  module SetUpWithIrb
-    def initialize(...)
-      Girb.setup!
-      super
-    end
-  end
-
   WhenDefined.call("Rails::Application") { require_relative "girb/rails/railtie" }
 
   WhenDefined.call("DEBUGGER__::Session") do
@@ -67,10 +63,8 @@ module Girb
     Debugger::Prompt.install
   end
 
-  WhenDefined.call("IRB::Irb") do |irb|
-    irb.prepend(SetUpWithIrb)
-    setup! if ::IRB.respond_to?(:CurrentContext) && ::IRB.conf&.[](:MAIN_CONTEXT)
-  end
+  WhenDefined.call("IRB::Irb") { IrbLoader.await_console }
+  WhenDefined.call("Pry::REPL") { PryAdapter.await_console }
 end
 
 # Adds `binding.girb`.

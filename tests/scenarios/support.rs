@@ -4,7 +4,7 @@ use std::process::Command;
 use std::sync::{Mutex, mpsc};
 
 use girb_scripted_model::{Received, ScriptedModel, Step, Wire};
-use girb_testkit::{Project, Ruby, Terminal};
+use girb_testkit::{Project, Rails, Ruby, Terminal};
 use serde_json::{Value, json};
 
 pub const GIRB: &str = env!("CARGO_BIN_EXE_girb");
@@ -28,12 +28,40 @@ macro_rules! assert_lacks {
 pub(crate) use {assert_contains, assert_lacks};
 
 /// Runs a scenario on each Ruby, in a thread named after it so that a failure says which.
-pub fn on_every_ruby(scenario: impl Fn(&Ruby) + Sync) {
+pub fn on_every_ruby(scenario: impl Fn(&'static Ruby) + Sync) {
     for ruby in Ruby::all() {
         std::thread::scope(|scope| {
             let thread = std::thread::Builder::new().name(format!("Ruby {}", ruby.version));
             thread.spawn_scoped(scope, || scenario(ruby)).unwrap();
         });
+    }
+}
+
+/// IRB or Pry, on one Ruby.
+pub struct Repl {
+    pub ruby: &'static Ruby,
+    pub is_pry: bool,
+}
+
+impl Repl {
+    /// Its `girb`, when given no command, opens this console.
+    pub fn scenario(&self) -> Scenario {
+        let scenario = Scenario::new(self.ruby);
+        if self.is_pry { scenario.with_pry() } else { scenario }
+    }
+}
+
+/// Runs a scenario in each Ruby's IRB, and in Pry on the oldest Ruby and the newest, which differ in their line editor.
+pub fn in_every_console(scenario: impl Fn(&Repl) + Sync) {
+    let last = Ruby::all().len() - 1;
+    for (index, ruby) in Ruby::all().iter().enumerate() {
+        for is_pry in [false, true].into_iter().filter(|pry| !pry || [0, last].contains(&index)) {
+            let name = format!("{}, Ruby {}", if is_pry { "Pry" } else { "IRB" }, ruby.version);
+            std::thread::scope(|scope| {
+                let thread = std::thread::Builder::new().name(name);
+                thread.spawn_scoped(scope, || scenario(&Repl { ruby, is_pry })).unwrap();
+            });
+        }
     }
 }
 
@@ -71,6 +99,7 @@ pub fn cited_id(shown: &str) -> u64 {
 pub struct Scenario {
     pub project: Project,
     pub model: ScriptedModel,
+    opens_pry: bool,
 }
 
 impl Scenario {
@@ -85,7 +114,17 @@ impl Scenario {
         }
         // The completion menu redraws at every key, which only slows the tests down.
         project.write(project.home().join(".irbrc"), "IRB.conf[:USE_AUTOCOMPLETE] = false\n");
-        Scenario { project, model }
+        Scenario { project, model, opens_pry: false }
+    }
+
+    /// With Rails, RSpec, Pry and the other gems of the tests.
+    pub fn with_gems() -> Scenario {
+        Scenario::in_project(Rails::empty_project(), Wire::ChatCompletions)
+    }
+
+    fn with_pry(self) -> Scenario {
+        self.project.write(self.project.home().join(".pryrc"), "Pry.config.pager = false\n");
+        Scenario { opens_pry: true, ..self.with_env("RUBYLIB", Rails::pry_load_path()) }
     }
 
     pub fn with_file(self, path: &str, content: impl AsRef<[u8]>) -> Scenario {
@@ -107,6 +146,15 @@ impl Scenario {
 
     pub fn girb(&self, arguments: &[&str]) -> Command {
         let mut command = self.project.command(GIRB);
+        if self.opens_pry && arguments.first().is_none_or(|first| first.starts_with('-')) {
+            command.args([
+                "exec",
+                "ruby",
+                "-rpry",
+                "-ePry::CLI.start(Pry::CLI.parse_options)",
+                "--",
+            ]);
+        }
         command.args(arguments);
         command
     }

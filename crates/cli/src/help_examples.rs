@@ -25,6 +25,7 @@ Examples:
   girb exec rdbg app.rb           # Stop at the first line
   girb exec bin/rails console
   girb exec bundle exec rspec
+  girb exec --tty app.rb < data   # The prompt reads the terminal, and app.rb the data
 
 Exit status: that of the command.";
 

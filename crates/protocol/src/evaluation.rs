@@ -79,6 +79,16 @@ pub struct Method {
     pub singleton: bool,
     /// As `Method#parameters` gives them: a kind, and a name unless the method is written in C.
     pub parameters: Vec<(String, Option<String>)>,
+    pub behind: Option<Behind>,
+}
+
+/// Said of a method that is reached by `super` from a prepended module.
+#[derive(Debug, Deserialize)]
+pub struct Behind {
+    /// That module.
+    pub owner: String,
+    /// Where the method itself is.
+    pub location: Option<Location>,
 }
 
 /// Finds the definition of the code's value, or of its method `method`.
@@ -103,4 +113,7 @@ pub struct Definition {
     /// The files that add methods to a class.
     #[serde(default)]
     pub files: Vec<PathBuf>,
+    /// What a prepended method reaches by `super`, in that order.
+    #[serde(default)]
+    pub behind: Vec<Definition>,
 }

@@ -16,6 +16,8 @@ request!(GetSurroundings, "surroundings", Surroundings);
 pub struct Surroundings {
     pub ruby_version: String,
     pub cwd: PathBuf,
+    /// The current directory when girb was loaded.
+    pub started_in: Option<PathBuf>,
     /// `Rails.root`.
     pub root: Option<PathBuf>,
     /// Where Ruby's library and installed gems are.

@@ -10,8 +10,11 @@ const INSTALLED: &[&str] =
 
 /// The nearest folder upwards with a Gemfile or `.git`, or else `directory` itself.
 pub fn root_of(directory: &Path) -> PathBuf {
-    let is_root = |folder: &&Path| folder.join("Gemfile").exists() || folder.join(".git").exists();
-    directory.ancestors().find(is_root).unwrap_or(directory).to_owned()
+    marked_root(directory).unwrap_or(directory).to_owned()
+}
+
+fn marked_root(directory: &Path) -> Option<&Path> {
+    directory.ancestors().find(|it| it.join("Gemfile").exists() || it.join(".git").exists())
 }
 
 /// Whether the folders of `path` are those of installed code. Give a path inside the project without its root.
@@ -35,7 +38,10 @@ pub struct Project {
 
 impl Project {
     pub fn new(surroundings: Surroundings) -> Project {
-        let root = surroundings.root.clone().unwrap_or_else(|| root_of(&surroundings.cwd));
+        // A program that changes directory, as tests do, stays in the project that it started in.
+        let start = surroundings.started_in.as_ref().unwrap_or(&surroundings.cwd);
+        let marked = || marked_root(start).or_else(|| marked_root(&surroundings.cwd));
+        let root = surroundings.root.as_deref().or_else(marked).unwrap_or(start).to_owned();
         Project { root, surroundings }
     }
 
@@ -52,12 +58,12 @@ impl Project {
         self.surroundings.rails.as_ref().is_some_and(|rails| rails.environment == "production")
     }
 
-    /// A relative path is taken from the current directory if it exists there, else from the root.
+    /// A relative path is taken from the first place where it exists: the current directory,
+    /// the one that the program started in, or the root.
     pub fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
-        let from_cwd = self.cwd().join(&path);
-        let from_root = self.root.join(&path);
-        let path = if !from_cwd.exists() && from_root.exists() { from_root } else { from_cwd };
-        path.components().collect()
+        let folders = [Some(self.cwd()), self.surroundings.started_in.as_deref(), Some(&self.root)];
+        let found = folders.into_iter().flatten().map(|it| it.join(&path)).find(|it| it.exists());
+        found.unwrap_or_else(|| self.cwd().join(&path)).components().collect()
     }
 
     /// Relative to the current directory when inside it, and otherwise absolute.

@@ -26,6 +26,17 @@ impl Rails {
         project
     }
 
+    /// A value for RUBYLIB with which any Ruby finds Pry, which has no native code.
+    pub fn pry_load_path() -> &'static str {
+        static PATH: LazyLock<String> = LazyLock::new(|| {
+            let code = "require 'pry'; print %w[pry coderay method_source]\
+                .map { File.dirname($LOAD_PATH.resolve_feature_path(_1).last) }.join(':')";
+            let output = Rails::empty_project().command("ruby").args(["-e", code]).output();
+            String::from_utf8(output.expect("Ruby starts").stdout).expect("the paths are UTF-8")
+        });
+        &PATH
+    }
+
     /// A private copy of `tests/fixtures/rails_app`: bundled, with a seeded development database,
     /// an empty test database and a warm Bootsnap cache.
     pub fn app() -> Project {

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "console/core"
+require_relative "console/host"
 require_relative "console/terminal"
 require_relative "console/turn"
 
@@ -24,11 +25,12 @@ module Girb
       private
 
       def conduct(host)
-        return Terminal.complain("a question is already being answered") if @asking == Process.pid
+        return Terminal.complain("a question is already being answered") if @asking == Original::Process.pid
 
         begin
-          @asking = Process.pid
-          yield.tap { _1.run(host) }
+          @asking = Original::Process.pid
+          # The program's other fibers stand still meanwhile.
+          Fiber.blocking { yield.tap { _1.run(host) } }
         rescue Error => e
           Terminal.complain(e.message)
         ensure

@@ -1,5 +1,8 @@
 # frozen_string_literal: true
 
+require_relative "original"
+require_relative "when_defined"
+
 module Girb
   # Tells whose code a path holds: the console's, a library's or the application's.
   module Paths
@@ -13,16 +16,36 @@ module Girb
 
       def console?(path) = path.start_with?(*console)
 
+      # Where the program started, which Ruby's relative paths of source files refer to.
+      attr_reader :start
+
+      # A test may have deleted the folder that it is in.
+      def current
+        Original::Dir.pwd
+      rescue Errno::ENOENT
+        start || "/"
+      end
+
+      def absolute(path)
+        absolute = Original::File.absolute_path(path, start)
+        Original::File.file?(absolute) ? absolute : path
+      end
+
       def library_roots
         gems = defined?(::Gem) ? ::Gem.path : []
         ruby = defined?(::RbConfig) ? ::RbConfig::CONFIG.values_at("rubylibprefix", "sitedir", "vendordir") : []
         [*gems, *ruby].compact.reject(&:empty?)
       end
 
-      def rails_root
-        rails = Object.const_get(:Rails) if Object.const_defined?(:Rails) && !Object.autoload?(:Rails)
-        rails.root&.to_s if rails.respond_to?(:root)
+      # Tests stub `Rails.application` and `Rails.root`.
+      def rails_application
+        rails = WhenDefined.find("Rails")
+        rails&.instance_variable_get(:@application) || rails&.instance_variable_get(:@app_class)&.instance
       end
+
+      def rails_root = rails_application&.config&.root&.to_s
     end
+
+    @start = current
   end
 end

@@ -27,7 +27,7 @@ module Girb
       # `ending` is the exception that the process is ending with, if any.
       def stay(frames, error, ending)
         Raises.last_failure = frames.stop
-        if Process.ppid != @core_pid
+        if Original::Process.ppid != @core_pid
           leave_fork
         elsif failing?(ending) && !(SystemExit === error && CorePipes.taken?(@folder, "fork"))
           wait_in_place(ending)
@@ -44,16 +44,16 @@ module Girb
         end_other_threads
         # Ruby would print this last of all, after girb's report.
         $stderr.write(ending.full_message) unless SystemExit === ending
-        [STDOUT, STDERR].reject(&:closed?).each(&:flush)
+        Original.flush_output
         disconnect([0, 1, 2])
         $stderr = STDERR
-        pipes.announce(Process.pid)
+        pipes.announce(Original::Process.pid)
         pipes.serve
       end
 
       # Ruby is about to do the same, and their work must not go on meanwhile.
       def end_other_threads
-        (Thread.list - [Thread.current]).each(&:kill).each do |thread|
+        (Original::Thread.list - [Original.thread]).each(&:kill).each do |thread|
           thread.join(THREAD_SECONDS)
         rescue Exception
           next
@@ -63,14 +63,14 @@ module Girb
       # It forks twice, so that nothing that waits for this process's children waits for that one.
       def leave_fork
         pipes = CorePipes.take(@folder, "fork") or return
-        Process.wait(quiet_fork { pipes.announce(quiet_fork { stand_in(pipes) }) })
+        Original::Process.wait(quiet_fork { pipes.announce(quiet_fork { stand_in(pipes) }) })
       ensure
         pipes&.close
       end
 
       def quiet_fork
         Recorder::Loader.quietly do
-          Process.fork do
+          Original::Process.fork do
             yield
           ensure
             CorePipes.end_process
@@ -80,15 +80,15 @@ module Girb
 
       # A pipe, a port or a lock that the fork kept open could hold up the rest of the command.
       def stand_in(pipes)
-        Process.setsid
-        disconnect(Dir.children("/dev/fd").map(&:to_i) - pipes.descriptors)
+        Original::Process.setsid
+        disconnect(Original::Dir.children("/dev/fd").map(&:to_i) - pipes.descriptors)
         pipes.serve
       end
 
       def disconnect(descriptors)
-        File.open(File::NULL, "r+") do |nothing|
+        Original::File.open(Original::File::NULL, "r+") do |nothing|
           descriptors.each do |descriptor|
-            IO.for_fd(descriptor, autoclose: false).reopen(nothing)
+            Original::IO.for_fd(descriptor, autoclose: false).reopen(nothing)
           rescue ArgumentError, SystemCallError
             # It is Ruby's own, or no longer open.
             next
@@ -97,8 +97,8 @@ module Girb
       end
     end
 
-    if ENV.key?("GIRB_POSTMORTEM")
-      core_pid, folder = ENV.fetch("GIRB_POSTMORTEM").split(":", 2)
+    if Original::ENV.key?("GIRB_POSTMORTEM")
+      core_pid, folder = Original::ENV.fetch("GIRB_POSTMORTEM").split(":", 2)
       install(folder, core_pid.to_i)
     end
   end

@@ -2,8 +2,10 @@
 
 # Every file of the probe is listed here and requires nothing itself, so that the list can also be
 # joined into one text for a process that has no girb installed.
-require_relative "console/history"
+require_relative "original"
 require_relative "paths"
+require_relative "when_defined"
+require_relative "console/history"
 require_relative "rails/query_log"
 require_relative "rails/select_list"
 require_relative "rails/filtered_columns"

@@ -6,19 +6,25 @@ module Girb
     MODULE_NAME = Module.instance_method(:name)
     @waiting = {}
     @trace = TracePoint.new(:end) do |event|
-      block = @waiting.delete(MODULE_NAME.bind_call(event.self))
-      next unless block
+      blocks = @waiting.delete(MODULE_NAME.bind_call(event.self))
+      next unless blocks
 
       event.disable if @waiting.empty?
-      block.call(event.self)
+      blocks.each { _1.call(event.self) }
     end
 
     def self.call(name, &block)
       loaded = find(name)
       return block.call(loaded) if loaded
 
-      @waiting[name] = block
+      (@waiting[name] ||= []) << block
       @trace.enable unless @trace.enabled?
+    end
+
+    # Whether the class is loaded, and has the methods.
+    def self.has?(name, *methods)
+      owner = find(name)
+      !owner.nil? && methods.all? { owner.method_defined?(_1) || owner.private_method_defined?(_1) }
     end
 
     # Unlike `const_get`, this never sets off an autoload.

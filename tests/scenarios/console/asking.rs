@@ -11,8 +11,8 @@ use crate::support::*;
 
 #[test]
 fn investigates_a_failure_and_answers() {
-    on_every_ruby(|ruby| {
-        let mut console = Scenario::new(ruby).with_file("cart.rb", CART).open(&["-r", "./cart"]);
+    in_every_console(|repl| {
+        let mut console = repl.scenario().with_file("cart.rb", CART).open(&["-r", "./cart"]);
         console.run("cart = Cart.new([5, nil, 7])");
         assert_lacks!(console.run("cart.total"), "girb/probe-", "trace_point");
         assert_eq!(console.cores(), [0; 0], "no process before the first question");
@@ -51,8 +51,8 @@ fn every_provider_runs_a_tool() {
 
 #[test]
 fn the_question_is_raw_text() {
-    on_every_ruby(|ruby| {
-        let mut console = Scenario::new(ruby).open(&[]);
+    in_every_console(|repl| {
+        let mut console = repl.scenario().open(&[]);
         console.run("41 + 1");
         for question in [r#"what's "this #{exit} def if ("#, "step", "== or eql?", "/users is 500?"]
         {
@@ -70,8 +70,8 @@ fn the_question_is_raw_text() {
 
 #[test]
 fn a_variable_named_qq_stays_ruby() {
-    on_every_ruby(|ruby| {
-        let mut console = Scenario::new(ruby).open(&[]);
+    in_every_console(|repl| {
+        let mut console = repl.scenario().open(&[]);
         assert_contains!(console.run("qq = 1"), "=> 1");
         assert_contains!(console.run("qq += 2"), "=> 3");
         assert_contains!(console.run("qq * 2"), "=> 6");
@@ -83,14 +83,21 @@ fn a_variable_named_qq_stays_ruby() {
 
 #[test]
 fn ctrl_space_asks_and_can_be_rebound() {
-    on_every_ruby(|ruby| {
-        let scenario = Scenario::new(ruby);
+    in_every_console(|repl| {
+        let scenario = repl.scenario();
         // With IRB's defaults, completion menu included.
         scenario.project.write(scenario.project.home().join(".irbrc"), "");
         let mut console = scenario.open(&[]);
         for (key, question) in [(CTRL_SPACE, "why isn't it 名"), ("\x07", "and now")] {
             console.script([Step::text("Because.")]);
-            console.terminal.press(&format!("{question}{key}"));
+            if repl.is_pry {
+                // GNU Readline drops a Ctrl+Space that arrives together with other keys.
+                console.terminal.press(question);
+                console.terminal.expect(question);
+                console.terminal.press(key);
+            } else {
+                console.terminal.press(&format!("{question}{key}"));
+            }
             assert_contains!(console.prompt(), "Because.");
             assert!(console.last_request().last_user_text().ends_with(&format!("\n{question}")));
             console.run(r#"Girb.configuration.ask_key = "C-g""#);

@@ -16,8 +16,8 @@ fn answer(console: &mut Console, keys: &str) -> String {
 
 #[test]
 fn a_risky_action_is_shown_and_waits_for_the_user() {
-    on_every_ruby(|ruby| {
-        let mut console = Scenario::new(ruby).open(&[]);
+    in_every_console(|repl| {
+        let mut console = repl.scenario().open(&[]);
         let write = |name: &str| evaluate(&format!("File.write('{name}', 'x')"));
         console.script([
             write("no"),
@@ -98,8 +98,8 @@ fn always_asks_even_for_harmless_code() {
 
 #[test]
 fn only_an_answer_to_the_prompt_itself_counts() {
-    on_every_ruby(|ruby| {
-        let mut console = Scenario::new(ruby).open(&[]);
+    in_every_console(|repl| {
+        let mut console = repl.scenario().open(&[]);
         let (step, release) = held(evaluate("File.write('made', '')"));
         console.script([step, Step::text("Done.")]);
         console.terminal.type_line("qq go");

@@ -67,8 +67,8 @@ fn sends_the_exception_that_reached_the_user() {
 #[test]
 fn an_exception_from_a_library_comes_with_the_calling_frame() {
     let program = "require 'ipaddr'\ndef parse(rows)\n  rows.map { |row| IPAddr.new(row) }\nend\n";
-    on_every_ruby(|ruby| {
-        let mut console = Scenario::new(ruby).with_file("a.rb", program).open(&["-r", "./a"]);
+    in_every_console(|repl| {
+        let mut console = repl.scenario().with_file("a.rb", program).open(&["-r", "./a"]);
         console.run("parse(%w[1.2.3.4 nonsense])");
         let message = console.message_for("qq");
         let (_, own_frame) =

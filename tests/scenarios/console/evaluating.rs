@@ -13,8 +13,8 @@ fn evaluate_all<const N: usize>(console: &mut Console, codes: [&str; N]) -> [Val
 
 #[test]
 fn survives_every_way_out() {
-    on_every_ruby(|ruby| {
-        let mut console = Scenario::new(ruby).with_env("GIRB_CONFIRM", "never").open(&[]);
+    in_every_console(|repl| {
+        let mut console = repl.scenario().with_env("GIRB_CONFIRM", "never").open(&[]);
         console.run("kept = 1");
         let results = evaluate_all(
             &mut console,
@@ -48,8 +48,8 @@ fn survives_every_way_out() {
 
 #[test]
 fn captures_output_and_gives_no_input() {
-    on_every_ruby(|ruby| {
-        let mut console = Scenario::new(ruby).with_env("GIRB_CONFIRM", "never").open(&[]);
+    in_every_console(|repl| {
+        let mut console = repl.scenario().with_env("GIRB_CONFIRM", "never").open(&[]);
         let [read, printed, partial, huge] = evaluate_all(
             &mut console,
             [
@@ -81,8 +81,8 @@ fn captures_output_and_gives_no_input() {
 
 #[test]
 fn stops_at_the_deadline() {
-    on_every_ruby(|ruby| {
-        let mut console = Scenario::new(ruby).with_env("GIRB_EVAL_TIMEOUT", "0.2").open(&[]);
+    in_every_console(|repl| {
+        let mut console = repl.scenario().with_env("GIRB_EVAL_TIMEOUT", "0.2").open(&[]);
         let results = evaluate_all(
             &mut console,
             [

@@ -27,8 +27,8 @@ Girb.configure { |c| c.provider = Scripted.new; c.custom_prompt = "Speak like a 
 
 #[test]
 fn a_ruby_provider_gets_the_documented_shapes() {
-    on_every_ruby(|ruby| {
-        let mut console = Scenario::new(ruby).with_file(".girbrc", PROVIDER).open(&[]);
+    in_every_console(|repl| {
+        let mut console = repl.scenario().with_file(".girbrc", PROVIDER).open(&[]);
         console.run("x = 4");
         assert_contains!(console.run("qq go"), "x + 1 → 5", "x is 4");
         console.run("user, call, result = $seen[:messages]; nil");
@@ -65,8 +65,8 @@ class Unfinished < Girb::Tools::Base; end
 
 #[test]
 fn a_ruby_tool_is_offered_and_run() {
-    on_every_ruby(|ruby| {
-        let mut console = Scenario::new(ruby).with_file("../.girbrc", TOOLS).open(&[]);
+    in_every_console(|repl| {
+        let mut console = repl.scenario().with_file("../.girbrc", TOOLS).open(&[]);
         console.run("shop = :north");
         let found = console.call("look_up_sku", json!({"id": 3}));
         assert_eq!(found, json!({"id": 3, "shop": "north", "at": "1..2"}));
@@ -111,9 +111,9 @@ fn a_broken_girbrc_gets_one_line() {
         ("Girb.configure { |c| c.modle = 'x' }", "there is no setting modle"),
         ("exit", "SystemExit"),
     ];
-    on_every_ruby(|ruby| {
+    in_every_console(|repl| {
         for (girbrc, expected) in cases {
-            let scenario = Scenario::new(ruby).with_file(".girbrc", girbrc);
+            let scenario = repl.scenario().with_file(".girbrc", girbrc);
             let output = scenario.girb(&[]).output().unwrap();
             let complaint = String::from_utf8(output.stderr).unwrap();
             assert_contains!(complaint, "girb: ", expected);

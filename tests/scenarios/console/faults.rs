@@ -94,8 +94,8 @@ fn kill_core(console: &Console) {
 
 #[test]
 fn a_killed_core_restarts_at_the_next_question() {
-    on_every_ruby(|ruby| {
-        let mut console = Scenario::new(ruby).open(&[]);
+    in_every_console(|repl| {
+        let mut console = repl.scenario().open(&[]);
         console.run("kept = :yes");
         console.script([Step::hang()]);
         console.terminal.type_line("qq go");
@@ -135,4 +135,15 @@ fn a_wrong_command_line_says_what_is_missing() {
         assert_eq!(output.status.code(), Some(status));
         assert_contains!(String::from_utf8_lossy(&output.stderr), expected);
     }
+}
+
+#[test]
+fn a_line_editor_that_cannot_be_extended_is_named() {
+    let scenario = Scenario::new(Ruby::newest());
+    let settings = "Reline::Config.undef_method(:add_default_key_binding_by_keymap)\n\
+        IRB.conf[:USE_MULTILINE] = IRB.conf[:USE_SINGLELINE] = false\n";
+    scenario.project.write(scenario.project.home().join(".irbrc"), settings);
+    let mut console = scenario.open(&[]);
+    assert_contains!(console.greeting, "the key that asks does not work with Reline");
+    assert_contains!(console.message_for("qq and this?"), "and this?");
 }

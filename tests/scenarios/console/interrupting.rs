@@ -7,8 +7,8 @@ use crate::support::*;
 
 #[test]
 fn stops_a_model_call_and_shows_what_was_found() {
-    on_every_ruby(|ruby| {
-        let mut console = Scenario::new(ruby).open(&[]);
+    in_every_console(|repl| {
+        let mut console = repl.scenario().open(&[]);
         console.script([evaluate("6 * 7"), Step::hang_after("It looks like the total is ")]);
         console.terminal.type_line("qq go");
         console.terminal.expect("It looks like");
@@ -23,8 +23,8 @@ fn stops_a_model_call_and_shows_what_was_found() {
 
 #[test]
 fn stops_an_evaluation_and_runs_nothing_further() {
-    on_every_ruby(|ruby| {
-        let mut console = Scenario::new(ruby).with_env("GIRB_CONFIRM", "never").open(&[]);
+    in_every_console(|repl| {
+        let mut console = repl.scenario().with_env("GIRB_CONFIRM", "never").open(&[]);
         for body in ["loop {}", "begin; sleep; rescue Exception; retry; end"] {
             let started = console.project.root().join("started");
             let endless = evaluate(&format!("File.write('started', ''); {body}"));
@@ -43,10 +43,10 @@ fn stops_an_evaluation_and_runs_nothing_further() {
         console.message_for("qq and now?");
         assert_contains!(console.last_request().tool_results()[1], "Not run");
 
-        // Ctrl+C belongs to IRB again.
+        // Ctrl+C belongs to the console again.
         console.terminal.type_line("puts 'zzz'.upcase; sleep");
         console.terminal.expect("ZZZ");
         console.terminal.press(CTRL_C);
-        assert_contains!(console.prompt(), "IRB::Abort");
+        assert_contains!(console.prompt(), if repl.is_pry { "Interrupt" } else { "IRB::Abort" });
     });
 }

@@ -7,8 +7,10 @@ mod context;
 mod evaluating;
 mod extending;
 mod faults;
+mod frames;
 mod interrupting;
 mod live;
+mod pry;
 mod screen;
 mod tools;
 

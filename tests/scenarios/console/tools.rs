@@ -8,8 +8,8 @@ use crate::support::*;
 
 #[test]
 fn get_source_finds_files_gems_and_typed_code() {
-    on_every_ruby(|ruby| {
-        let scenario = Scenario::new(ruby).with_file("cart.rb", CART);
+    in_every_console(|repl| {
+        let scenario = repl.scenario().with_file("cart.rb", CART);
         let mut console = scenario.open(&["-r", "./cart", "-r", "ipaddr"]);
         console.run("cart = Cart.new([1])");
         console.run("def twice(n) = n * 2");
@@ -36,8 +36,8 @@ fn get_source_finds_files_gems_and_typed_code() {
 
 #[test]
 fn objects_and_their_methods() {
-    on_every_ruby(|ruby| {
-        let mut console = Scenario::new(ruby).with_file("cart.rb", CART).open(&["-r", "./cart"]);
+    in_every_console(|repl| {
+        let mut console = repl.scenario().with_file("cart.rb", CART).open(&["-r", "./cart"]);
         console.run("cart = Cart.new([1, 2]).extend(Comparable)");
         let cart = console.call("inspect_object", json!({"expression": "cart"}));
         assert_eq!(

@@ -31,7 +31,7 @@ fn exec(scenario: &Scenario, code: &str) -> String {
 }
 
 const LOAD_THE_OTHER: &str = "require './gem/ruby/lib/girb-ruby_llm'
-    p Girb::VERSION, $LOADED_FEATURES.grep(%r{girb/configuration}).size";
+    p Girb::VERSION, $LOADED_FEATURES.grep(%r{girb/api/configuration}).size";
 
 #[test]
 fn a_second_copy_of_the_same_version_is_passed_over_in_silence() {

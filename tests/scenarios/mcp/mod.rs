@@ -1,9 +1,11 @@
 //! `girb mcp`, as a coding agent uses it.
 
 mod console;
+mod frames;
 mod http;
 mod protocol;
 mod repl;
+mod stubs;
 mod targets;
 
 use girb_testkit::{McpClient, Ruby};

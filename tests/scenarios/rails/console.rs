@@ -157,3 +157,16 @@ fn a_preloaded_child_reads_its_own_settings() {
     assert_eq!(girb_testkit::cores_of(child.parse().unwrap()).len(), 1);
     assert!(console.cores().is_empty());
 }
+
+#[test]
+fn a_console_that_uses_pry_has_the_tools_and_the_failed_save() {
+    let settings = "Rails.application.console { Rails.application.config.console = Pry }";
+    let scenario = application().with_file("config/initializers/pry.rb", settings);
+    scenario.project.write("Gemfile", scenario.project.read("Gemfile") + "gem 'pry'\n");
+    printed(scenario.project.command("bundle").args(["install", "--local"]));
+    let mut console = open_console(scenario);
+    assert_contains!(console.run("Customer.first.update(email: '')"), "false");
+    assert_contains!(console.message_for("qq"), "Alice", "Email");
+    let rows = console.call("query_model", serde_json::json!({"code": "Customer.pluck(:name)"}));
+    assert_contains!(rows["rows"], "Alice");
+}

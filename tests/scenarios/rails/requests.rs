@@ -74,7 +74,7 @@ fn serve(scenario: Scenario, options: &[&str]) -> (Console, u16) {
     let mut terminal =
         Terminal::spawn(scenario.girb(&["exec", "bundle", "exec", "puma"]).args(options));
     let port = port_of(&mut terminal);
-    let Scenario { project, model } = scenario;
+    let Scenario { project, model, .. } = scenario;
     (Console { terminal, model, project, greeting: String::new() }, port)
 }
 

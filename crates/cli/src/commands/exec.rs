@@ -15,6 +15,9 @@ const NOT_RUNNABLE: u8 = 126;
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// Have prompts read the terminal, and leave standard input to the program
+    #[arg(long)]
+    tty: bool,
     /// Such as `bin/rails console`; `app.rb` is short for `ruby app.rb`
     #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
     command: Vec<OsString>,
@@ -31,6 +34,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (program, arguments) = words.split_first().expect("clap requires one");
     let mut command = Command::new(program);
     embedded::preload(&mut command, "girb/boot/exec").context("cannot unpack its Ruby files")?;
+    if args.tty {
+        std::fs::File::open("/dev/tty").context("--tty needs a terminal")?;
+        command.env("GIRB_TTY", "1");
+    }
     let error = command.args(arguments).exec();
     let (problem, status) = match error.kind() {
         ErrorKind::NotFound => ("command not found".to_owned(), NOT_FOUND),

@@ -1,4 +1,5 @@
 use async_trait::async_trait;
+use futures::future::join_all;
 use girb_chat::context::frame::place;
 use girb_protocol::evaluation::{Definition, Locate};
 use girb_target::files::numbered_lines;
@@ -52,8 +53,15 @@ impl Tool for GetSource {
             of_instances: name.of_instances,
             maybe_variable: name.is_bare,
         };
-        let definition = evaluation::value_of(context.target()?.request(request).await?, context)?;
-        Ok(present(definition, context).await)
+        let located = context.target()?.request(request).await?;
+        let mut definition = evaluation::value_of(located, context)?;
+        let behind = std::mem::take(&mut definition.behind);
+        let mut result = present(definition, context).await;
+        if !behind.is_empty() {
+            result["super"] =
+                join_all(behind.into_iter().map(|it| present(it, context))).await.into();
+        }
+        Ok(result)
     }
 
     fn summarize(&self, result: &Value) -> String {

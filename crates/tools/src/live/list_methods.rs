@@ -1,5 +1,7 @@
 use async_trait::async_trait;
+use girb_chat::context::frame::place;
 use girb_protocol::evaluation::{Method, MethodList};
+use girb_target::project::Project;
 use girb_toolbox::wording::count;
 use girb_toolbox::{Action, Effect, Offer, Tool, ToolContext, ToolError};
 use regex::{Regex, RegexBuilder};
@@ -47,7 +49,7 @@ impl Tool for ListMethods {
             girb_protocol::evaluation::ListMethods(evaluation::code(arguments.expression, context));
         let evaluated = context.target()?.request(request).await?;
         evaluation::result(evaluated, context, |list| {
-            present(list, pattern, arguments.include_inherited)
+            present(list, pattern, arguments.include_inherited, &context.project)
         })
     }
 
@@ -63,7 +65,12 @@ fn name_pattern(pattern: &str) -> Result<Regex, ToolError> {
     built.map_err(|error| ToolError::new(format!("pattern: {error}")))
 }
 
-fn present(list: MethodList, pattern: Option<Regex>, include_inherited: bool) -> Value {
+fn present(
+    list: MethodList,
+    pattern: Option<Regex>,
+    include_inherited: bool,
+    project: &Project,
+) -> Value {
     let MethodList { class, methods, instance_methods } = list;
     let is_own = |method: &Method| {
         method.owner == class
@@ -83,7 +90,7 @@ fn present(list: MethodList, pattern: Option<Regex>, include_inherited: bool) ->
         left_out.extend(others.iter().map(|method| method.owner.as_str()));
         shown += wanted.len();
         if !wanted.is_empty() {
-            result[field] = by_owner(wanted).into();
+            result[field] = by_owner(wanted, project).into();
         }
     }
     result["count"] = shown.into();
@@ -96,12 +103,18 @@ fn present(list: MethodList, pattern: Option<Regex>, include_inherited: bool) ->
     result
 }
 
-fn by_owner(mut methods: Vec<&Method>) -> Map<String, Value> {
+fn by_owner(mut methods: Vec<&Method>, project: &Project) -> Map<String, Value> {
     methods.sort_by_key(|method| (&method.owner, &method.name));
     let groups = methods.chunk_by(|left, right| left.owner == right.owner).map(|group| {
-        let signatures: Vec<String> =
-            group.iter().map(|method| evaluation::signature(method)).collect();
+        let signatures: Vec<String> = group.iter().map(|method| entry(method, project)).collect();
         (group[0].owner.clone(), signatures.join("; ").into())
     });
     groups.collect()
+}
+
+fn entry(method: &Method, project: &Project) -> String {
+    let signature = evaluation::signature(method);
+    let Some(behind) = &method.behind else { return signature };
+    let location = behind.location.as_ref().map(|it| format!(" at {}", place(it, project)));
+    format!("{signature}{}, reached by super from {}", location.unwrap_or_default(), behind.owner)
 }

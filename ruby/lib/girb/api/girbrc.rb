@@ -20,7 +20,8 @@ module Girb
       end
 
       def find
-        [*folders_upwards, *Env["HOME"]].map { |folder| File.join(folder, FILE_NAME) }.find { File.file?(_1) }
+        paths = [*folders_upwards, *Original::ENV["HOME"]].map { |folder| Original::File.join(folder, FILE_NAME) }
+        paths.find { Original::File.file?(_1) }
       end
 
       private
@@ -39,12 +40,12 @@ module Girb
 
       def circumstances
         path = find
-        [path, path && File.stat(path).then { [_1.ctime, _1.size, _1.ino] }, ENV.to_h]
+        [path, path && Original::File.stat(path).then { [_1.ctime, _1.size, _1.ino] }, Original::ENV.to_h]
       end
 
       def folders_upwards
-        folders = [Paths.rails_root || Dir.pwd]
-        folders << File.dirname(folders.last) until File.dirname(folders.last) == folders.last
+        folders = [Paths.rails_root || Original::Dir.pwd]
+        folders << Original::File.dirname(folders.last) until Original::File.dirname(folders.last) == folders.last
         folders
       rescue Errno::ENOENT
         # The current directory has been deleted.
@@ -52,14 +53,14 @@ module Girb
       end
 
       def require_provider_library
-        library = Env["GIRB_PROVIDER"].to_s
+        library = Original::ENV["GIRB_PROVIDER"].to_s
         require library unless library.empty?
       rescue ScriptError, StandardError => e
         complain("GIRB_PROVIDER could not be loaded: #{first_line(e)}")
       end
 
       def load_file(path)
-        reason = reason_to_distrust(File.stat(path))
+        reason = reason_to_distrust(Original::File.stat(path))
         return complain("#{path} was not loaded, because #{reason}") if reason
 
         load path
@@ -92,7 +93,7 @@ module Girb
       # Not `warn`, which `-W0` silences.
       def complain(message)
         @problem = message
-        STDERR.write("girb: #{message}. Until that is mended, girb asks no model and runs no tool.\n")
+        Original::STDERR.write("girb: #{message}. Until that is mended, girb asks no model and runs no tool.\n")
       end
     end
   end

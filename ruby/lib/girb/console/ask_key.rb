@@ -5,6 +5,9 @@ module Girb
   module AskKey
     KEYMAPS = %i[emacs vi_insert].freeze
     ESCAPE = 0x1b
+    ASKS_ALREADY = /\A\s*qq(\s|\z)/n
+    NEEDED = { "Reline::LineEditor" => %i[finish process_insert reset],
+               "Reline::Config" => %i[add_default_key_binding_by_keymap] }.freeze
 
     # The editing command.
     module Editor
@@ -15,7 +18,7 @@ module Girb
         # Reline 0.3 keeps the line under the cursor apart from the others.
         separate = instance_variable_defined?(:@line) && @line_index.zero?
         first = separate ? @line : @buffer_of_lines[0]
-        first.insert(0, "qq ") unless first.b.match?(/\A\s*qq(\s|\z)/n)
+        first.insert(0, "qq ") unless first.b.match?(ASKS_ALREADY)
         @buffer_of_lines[0] = first
         finish
       end
@@ -49,13 +52,20 @@ module Girb
 
     class << self
       def install
-        editor = WhenDefined.find("Reline::LineEditor")
-        return unless editor&.method_defined?(:finish) && editor&.private_method_defined?(:process_insert)
-        return unless ::Reline::Config.method_defined?(:add_default_key_binding_by_keymap)
+        return if @installed || !WhenDefined.find("Reline")
 
-        editor.prepend(Editor, Prompt)
+        @installed = true
+        return unavailable("Reline #{::Reline::VERSION}") unless NEEDED.all? { WhenDefined.has?(_1, *_2) }
+
+        ::Reline::LineEditor.prepend(Editor, Prompt)
         ::Reline::Core.prepend(Idle) if ::Reline::Core.private_method_defined?(:read_io)
         ::Reline::Config.prepend(Forgetting) if ::Reline::Config.method_defined?(:reset_default_key_bindings)
+      end
+
+      def unavailable(editor)
+        return unless Girb.configuration.ask_key
+
+        Original::STDERR.write("girb: the key that asks does not work with #{editor}. Start a question with qq.\n")
       end
 
       def load_probe
@@ -77,7 +87,7 @@ module Girb
         return bytes if bytes || !key || @refused == key
 
         @refused = key
-        STDERR.write("girb: ask_key #{key.inspect} is not a key. Use a name such as \"C-g\" or \"M-a\".\r\n")
+        Original::STDERR.write("girb: ask_key #{key.inspect} is not a key. Use a name such as \"C-g\" or \"M-a\".\r\n")
         nil
       end
 

@@ -4,17 +4,18 @@ module Girb
   module Console
     # The `girb` binary, running beside this process.
     class Core
-      PACKAGED_BINARY = File.expand_path("../../../libexec/girb", __dir__)
+      PACKAGED_BINARY = Original::File.expand_path("../../../libexec/girb", __dir__)
 
       class << self
         def start
           mention_bundled_version
-          core_input, writer = IO.pipe
-          reader, core_output = IO.pipe
+          core_input, writer = Original::IO.pipe
+          reader, core_output = Original::IO.pipe
           # The child starts the real core and exits, so `Process.waitall` has nothing to wait for.
-          pid = Process.spawn(binary, "core", Process.pid.to_s,
-                              in: core_input, out: core_output, err: File::NULL, pgroup: true, close_others: true)
-          Process::Status.wait(pid)
+          streams = { in: core_input, out: core_output, err: Original::File::NULL }
+          owner = Original::Process.pid.to_s
+          pid = Original::Process.spawn(binary, "core", owner, **streams, pgroup: true, close_others: true)
+          Original::Process::Status.wait(pid)
           new(Probe::Channel.new(reader, writer))
         rescue SystemCallError => e
           [reader, writer].compact.each(&:close)
@@ -35,7 +36,7 @@ module Girb
         end
 
         def binary
-          Env["GIRB_CORE"] || (File.executable?(PACKAGED_BINARY) ? PACKAGED_BINARY : "girb")
+          Original::ENV["GIRB_CORE"] || (Original::File.executable?(PACKAGED_BINARY) ? PACKAGED_BINARY : "girb")
         end
       end
 
@@ -43,7 +44,7 @@ module Girb
 
       def initialize(channel)
         @channel = channel
-        @owner = Process.pid
+        @owner = Original::Process.pid
       end
 
       # A forked child needs a core of its own.
@@ -64,7 +65,7 @@ module Girb
       private
 
       def open_here?
-        @owner == Process.pid && !channel.reader.closed?
+        @owner == Original::Process.pid && !channel.reader.closed?
       end
     end
   end

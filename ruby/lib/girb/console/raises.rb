@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../inspect/implicit_parameters"
 require_relative "history"
 require_relative "../paths"
 
@@ -15,8 +16,9 @@ module Girb
     # How many returns to wait through for the project's frame, in case a library rescued the exception.
     MAX_RETURNS = 500
     MAX_LOCALS = 100
-    # IRB's `_` is reported as the last value, numbered parameters cannot be read, and the rest are the recorder's.
-    HIDDEN_LOCALS = /\A(_\d?\z|__girb)/
+    SAME = BasicObject.instance_method(:equal?)
+    # `_` is reported as the last value, and `_1` with the implicit parameters. The rest are Pry's and girb's own.
+    HIDDEN_LOCALS = /\A(?:(?:_[\d_]?|_(?:in|out|ex|file|dir)_|pry_instance)\z|__girb)/
 
     # `locals` are the values as they were, since an `ensure` may change the binding. Without them the
     # binding is read, and without a `location` it is asked for its own.
@@ -67,7 +69,7 @@ module Girb
         @bindings[slot] = event.binding
         look_closer(@exceptions[slot], @bindings[slot], event.path) if @count <= CLOSER_LOOKS
       end
-      trace.enable(target_thread: Thread.current)
+      trace.enable(target_thread: Original.thread)
       evaluation.call
     ensure
       trace&.disable
@@ -79,7 +81,7 @@ module Girb
 
       # The oldest entry is the raise itself. Later ones raised it again.
       slots = (1..RING_SIZE).map { (@count + _1) & (RING_SIZE - 1) }
-      slot = slots.find { exception.equal?(@exceptions[_1]) }
+      slot = slots.find { SAME.bind_call(exception, @exceptions[_1]) }
       slot && @bindings[slot] ? [Frame.new(@bindings[slot], nil)] : []
     end
 
@@ -109,12 +111,12 @@ module Girb
         frames << Frame.new(event.binding, nil, [call.path, call.lineno]) if found
         event.disable if found || (returns += 1) > MAX_RETURNS
       end
-      @unwinding.enable(target_thread: Thread.current)
+      @unwinding.enable(target_thread: Original.thread)
     end
 
     def frame_of(binding)
       names = binding.local_variables.grep_v(HIDDEN_LOCALS).first(MAX_LOCALS)
-      Frame.new(binding, names.to_h { [_1, binding.local_variable_get(_1)] })
+      Frame.new(binding, { **ImplicitParameters.of(binding), **names.to_h { [_1, binding.local_variable_get(_1)] } })
     end
 
     def project_path?(path)

@@ -9,13 +9,14 @@ module Girb
         attr_writer :detour
 
         def describe
-          screen = STDOUT.tty? && Env["TERM"] != "dumb"
-          { width: (width if STDOUT.tty?), animated: screen, color: screen && Env["NO_COLOR"].to_s.empty?,
-            interactive: STDIN.tty? && STDOUT.tty? }
+          terminal = Original::STDOUT.tty?
+          screen = terminal && Original::ENV["TERM"] != "dumb"
+          { width: (width if terminal), animated: screen, color: screen && Original::ENV["NO_COLOR"].to_s.empty?,
+            interactive: input.tty? && terminal }
         end
 
         def print(text, stream = nil)
-          io = stream == "stderr" ? STDERR : STDOUT
+          io = stream == "stderr" ? Original::STDERR : Original::STDOUT
           io = @detour.bypass(io) if @detour
           io.write(encoded(text))
           io.flush
@@ -31,26 +32,28 @@ module Girb
 
         # Whole lines may be in Ruby's buffer, and the start of one is only in the terminal's.
         def discard_input
-          STDIN.readpartial(4096) while STDIN.wait_readable(0)
-          STDIN.iflush if STDIN.respond_to?(:iflush)
+          input.readpartial(4096) while input.wait_readable(0)
+          input.iflush if input.respond_to?(:iflush)
         rescue IOError, SystemCallError
           nil
         end
 
         # Returns nil at the end of input, or when `alarm` becomes readable first.
         def read_line(alarm)
-          ready, = IO.select([STDIN, alarm])
-          STDIN.readpartial(4096) unless ready.include?(alarm)
+          ready, = Original::IO.select([input, alarm])
+          input.readpartial(4096) unless ready.include?(alarm)
         rescue IOError, SystemCallError
           nil
         end
 
         private
 
+        def input = TerminalInput.terminal || Original::STDIN
+
         # IRB and the debugger have loaded io/console.
         def width
-          columns = STDOUT.respond_to?(:winsize) ? STDOUT.winsize[1] : 0
-          [columns, Env["COLUMNS"].to_i, 80].find(&:positive?)
+          columns = Original::STDOUT.respond_to?(:winsize) ? Original::STDOUT.winsize[1] : 0
+          [columns, Original::ENV["COLUMNS"].to_i, 80].find(&:positive?)
         end
 
         def encoded(text)

@@ -10,7 +10,7 @@ module Girb
       def initialize(core, question)
         @core = core
         @channel = core.channel
-        @alarm, @alarm_writer = IO.pipe
+        @alarm, @alarm_writer = Original::IO.pipe
         params = { version: VERSION, question: question, terminal: Terminal.describe }
         @channel.send_message({ id: 1, method: "ask", params: params })
       end

@@ -14,6 +14,7 @@ module Girb
         ThreadClient: %i[suspend event! on_pause wait_next_action tp_allow_reentry current_frame show_src
                          special_local_variables skip_internal_path? mark_as_management frame_eval],
         Breakpoint: %i[suspend safe_eval delete deleted? enable disable],
+        MethodBreakpoint: %i[try_enable search_method],
         FrameInfo: %i[path realpath eval_binding]
       }.freeze
       # Our own events on the session's queue.
@@ -36,17 +37,22 @@ module Girb
           ::DEBUGGER__::ThreadClient.prepend(ThreadHooks, OwnPaths)
           ::DEBUGGER__::Breakpoint.prepend(BreakpointHooks, OwnPaths)
           ::DEBUGGER__::FrameInfo.prepend(AlwaysAPath)
+          ::DEBUGGER__::MethodBreakpoint.prepend(Reloading)
           ::Binding.prepend(ConsoleAsStop)
+          shield_from_stubs
           nil
         end
 
         def session = ::DEBUGGER__::SESSION
 
+        # IRB may replace the interface at any stop.
+        def read_terminal = session.instance_variable_get(:@ui).singleton_class.prepend(FromTerminal)
+
         def stopped? = defined?(::DEBUGGER__::SESSION) && session.in_subsession?
 
         # Set while girb drives this process. A forked child is not driven.
         def control
-          @control if @control&.pid == Process.pid
+          @control if @control&.pid == Original::Process.pid
         end
 
         # Has the session thread call the block with a Control: at the next stop, or at once after `wake`.
@@ -86,6 +92,12 @@ module Girb
 
         private
 
+        # The gem's code finds these before Ruby's own constants.
+        def shield_from_stubs
+          missing = %i[Dir File Process Thread].reject { ::DEBUGGER__.const_defined?(_1, false) }
+          missing.each { ::DEBUGGER__.const_set(_1, Original.const_get(_1)) }
+        end
+
         def missing_from(name, methods)
           return [name] unless ::DEBUGGER__.const_defined?(name, false)
 
@@ -104,9 +116,16 @@ module Girb
         def path = super || "<internal:>"
       end
 
+      # For the interface at the program's own prompt, under `girb exec --tty`.
+      module FromTerminal
+        def readline(...) = TerminalInput.during { super }
+      end
+
       # While girb drives, nobody would be there to type at a console.
       module ConsoleAsStop
         def irb(...) = Adapter.control ? Adapter.stop_here(:statement) : super
+
+        def pry(...) = Adapter.control ? Adapter.stop_here(:statement) : super
       end
     end
   end

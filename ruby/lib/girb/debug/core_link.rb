@@ -15,7 +15,7 @@ module Girb
         control.on_fork = -> { @channel.close }
         # A launched program's output goes to the core by itself.
         driver = Driver.new(control, (OutputTap.new(false) unless @launched))
-        @channel.send_message({ method: "hello", params: { pid: Process.pid } })
+        @channel.send_message({ method: "hello", params: { pid: Original::Process.pid } })
         Probe::OwnThread.spawn { listen }
         answer_all(driver, control)
         send_last_report(driver.execution.report) if control.ended?
@@ -37,7 +37,7 @@ module Girb
           Adapter.wake
         end
         # A launched program ends with girb, even when girb had no chance to end it.
-        Process.kill("KILL", 0) if @launched && message.nil? && !@channel.reader.closed?
+        Original::Process.kill("KILL", 0) if @launched && message.nil? && !@channel.reader.closed?
         @requests.close
         Adapter.wake
       end

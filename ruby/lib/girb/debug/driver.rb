@@ -47,10 +47,10 @@ module Girb
 
       # As `IO.select`, for reading. A running program's events are handled meanwhile.
       def select(streams, seconds)
-        return IO.select(streams, nil, nil, seconds) unless @execution.running?
+        return Original::IO.select(streams, nil, nil, seconds) unless @execution.running?
 
         ready = nil
-        @event_loop.up_to(seconds || Float::INFINITY) { ready = IO.select(streams, nil, nil, 0) }
+        @event_loop.up_to(seconds || Float::INFINITY) { ready = Original::IO.select(streams, nil, nil, 0) }
         ready
       end
 

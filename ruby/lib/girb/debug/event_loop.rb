@@ -23,9 +23,9 @@ module Girb
 
       # Until the block, which is given the time so far, returns true. Returns whether it did.
       def up_to(seconds)
-        started = now
+        started = Original.now
         loop do
-          elapsed = now - started
+          elapsed = Original.now - started
           return true if yield(elapsed)
           return false if elapsed >= seconds
 
@@ -68,8 +68,6 @@ module Girb
           Adapter.wake
         end
       end
-
-      def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
     end
   end
 end

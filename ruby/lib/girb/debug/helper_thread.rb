@@ -20,11 +20,11 @@ module Girb
 
       # Calls the block with the current thread's variables, and waits for its value.
       def act_for_current_thread
-        original = Thread.current
+        original = Original.thread
         result = Thread::Queue.new
         post do
-          (original.keys - UNSHARED).each { Thread.current[_1] = original[_1] }
-          original.thread_variables.each { Thread.current.thread_variable_set(_1, original.thread_variable_get(_1)) }
+          (original.keys - UNSHARED).each { Original.thread[_1] = original[_1] }
+          original.thread_variables.each { Original.thread.thread_variable_set(_1, original.thread_variable_get(_1)) }
           result << yield
         ensure
           result.close

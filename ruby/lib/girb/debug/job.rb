@@ -31,7 +31,7 @@ module Girb
       private
 
       def in_signal_handler?
-        Thread.current == Thread.main && Thread::Mutex.new.synchronize { false }
+        Original.thread == Original::Thread.main && Thread::Mutex.new.synchronize { false }
       rescue ThreadError
         true
       end

@@ -34,7 +34,7 @@ module Girb
 
       def backtraces
         fibers = ::ObjectSpace.each_object(Fiber).reject { _1.equal?(Fiber.current) }
-        [*Thread.list, *fibers].filter_map(&:backtrace_locations)
+        [*Original::Thread.list, *fibers].filter_map(&:backtrace_locations)
       end
 
       # Labels start with the class from Ruby 3.4, and have a space only inside a block or a `rescue`.

@@ -13,12 +13,12 @@ module Girb
       class << self
         # Tells the user what to do, once. Returns whether the debugger should wait for `girb attach`.
         def wait_for_attach?
-          return false if @told == Process.pid || (STDIN.tty? && STDOUT.tty?) || !server?
+          return false if @told == Original::Process.pid || (Original::STDIN.tty? && Original::STDOUT.tty?) || !server?
 
-          @told = Process.pid
-          opens = nobody_can_type? && !::Rails.env.production?
-          waiting = "process #{Process.pid} is stopped at a breakpoint and has no terminal. Run: girb attach"
-          STDERR.write("girb: #{opens ? waiting : ADVICE}\n")
+          @told = Original::Process.pid
+          opens = nobody_can_type? && Probe::OnRails.environment != "production"
+          waiting = "process #{Original::Process.pid} is stopped at a breakpoint and has no terminal. Run: girb attach"
+          Original::STDERR.write("girb: #{opens ? waiting : ADVICE}\n")
           opens
         end
 
@@ -30,7 +30,7 @@ module Girb
 
         # A pipe or a file may hold commands, and a terminal is still read when only the output is piped.
         def nobody_can_type?
-          STDIN.tty? ? PROCFILE_NAME.match?(Env["PS"]) : STDIN.stat.chardev?
+          Original::STDIN.tty? ? PROCFILE_NAME.match?(Original::ENV["PS"]) : Original::STDIN.stat.chardev?
         end
       end
     end

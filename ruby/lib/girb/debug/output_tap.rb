@@ -15,7 +15,7 @@ module Girb
 
       def start
         flush
-        @streams = [1, 2].map { IO.for_fd(_1, autoclose: false) }
+        @streams = [1, 2].map { Original::IO.for_fd(_1, autoclose: false) }
         @originals = @streams.map(&:dup).each { _1.binmode.sync = true }
         # Streams that go to one place share a pipe, which keeps their order.
         groups = @streams.zip(@originals).group_by { |stream, _| stream.stat.then { [_1.dev, _1.ino] } }
@@ -31,7 +31,7 @@ module Girb
         flush
         @lock.synchronize { @streams.zip(@originals) { |stream, original| stream.reopen(original) } }
         catch_up
-        deliver(STDOUT, "\n") if on_screen?(STDOUT) && @last_chunk&.end_with?("\n") == false
+        deliver(Original::STDOUT, "\n") if on_screen?(Original::STDOUT) && @last_chunk&.end_with?("\n") == false
         (@originals - @routes.values).each(&:close)
         @streams = nil
       end
@@ -48,14 +48,14 @@ module Girb
       private
 
       def divert(streams)
-        reader, writer = IO.pipe.each(&:binmode)
+        reader, writer = Original::IO.pipe.each(&:binmode)
         streams.each { _1.reopen(writer) }
         writer.close
         reader
       end
 
       def flush
-        [STDOUT, STDERR].reject(&:closed?).each(&:flush)
+        Original.flush_output
       rescue IOError, SystemCallError
         nil
       end
@@ -63,9 +63,9 @@ module Girb
       # It goes on after `stop`, for as long as a child of the program still writes.
       def forward(routes)
         until (open = routes.keys.reject(&:closed?)).empty?
-          IO.select(open).first.each do |reader|
+          Original::IO.select(open).first.each do |reader|
             # The program's end kills this thread, and must not do so with a chunk in hand.
-            Thread.handle_interrupt(Adapter::Control::KILL => :never) do
+            Original::Thread.handle_interrupt(Adapter::Control::KILL => :never) do
               @lock.synchronize { [reader, routes[reader]].each(&:close) if pass_on(reader, routes[reader]).nil? }
             end
           end

@@ -12,7 +12,7 @@ module Girb
       def initialize
         libraries = Paths.library_roots
         @trace = TracePoint.new(:line) do |event|
-          suitable = !event.path.start_with?(*libraries) || (@anywhere && Thread.current == Thread.main)
+          suitable = !event.path.start_with?(*libraries) || (@anywhere && Original.thread == Original::Thread.main)
           halt(:requested_pause) if suitable && Adapter.stoppable?(event.path)
         end
         @trace.enable
@@ -34,7 +34,7 @@ module Girb
       def signal
         @signalled = true
         @previous_handler = trap("URG") { halt(:trap) if Adapter.stoppable?("") }
-        Process.kill("URG", Process.pid)
+        Original::Process.kill("URG", Original::Process.pid)
       end
 
       def halt(reason)

@@ -10,7 +10,7 @@ module Girb
             note($!)
             # A test framework runs in a later handler, and exits from there.
             exits = TracePoint.new(:raise) { note(_1.raised_exception) if SystemExit === _1.raised_exception }
-            exits.enable(target_thread: Thread.current) if Adapter.control
+            exits.enable(target_thread: Original.thread) if Adapter.control
           end
         end
 

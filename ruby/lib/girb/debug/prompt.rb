@@ -15,13 +15,14 @@ module Girb
 
         def install
           @problem = Adapter.install
-          return STDERR.write("girb: #{@problem}, so qq is not available there.\n") if @problem
+          return Original::STDERR.write("girb: #{@problem}, so qq is not available there.\n") if @problem
 
           Adapter.prompt = self
         end
 
         # Called before each prompt.
         def prepare
+          Adapter.read_terminal if TerminalInput.terminal
           return if @prepare
 
           @prepare = true

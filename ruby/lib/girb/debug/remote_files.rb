@@ -22,10 +22,10 @@ module Girb
         end
 
         def list(folder, skipped)
-          deadline = Process.clock_gettime(Process::CLOCK_MONOTONIC) + LIST_SECONDS
-          pending = [folder.tap { File.stat(_1) }]
+          deadline = Original.now + LIST_SECONDS
+          pending = [folder.tap { Original::File.stat(_1) }]
           files = []
-          until pending.empty? || files.size >= MAX_LISTED || Process.clock_gettime(Process::CLOCK_MONOTONIC) > deadline
+          until pending.empty? || files.size >= MAX_LISTED || Original.now > deadline
             visit(pending.pop, folder, skipped, pending, files)
           end
           { files: files, complete: pending.empty? }
@@ -36,20 +36,22 @@ module Girb
         private
 
         def read(path, max_bytes)
-          stat = File.stat(path)
+          stat = Original::File.stat(path)
           return { problem: stat.directory? ? "it is a folder" : "it is not a regular file" } unless stat.file?
           return { problem: "it has #{stat.size} bytes, and the limit is #{max_bytes}" } if stat.size > max_bytes
 
-          { base64: [File.binread(path)].pack("m0") }
+          { base64: [Original::File.binread(path)].pack("m0") }
         rescue SystemCallError => e
           e.errno > LAST_SHARED_ERRNO ? { problem: e.class.new.message } : { errno: e.errno }
         end
 
         # Only the folder that was asked for may be a link.
         def visit(path, folder, skipped, pending, files)
-          stat = path == folder ? File.stat(path) : File.lstat(path)
+          stat = path == folder ? Original::File.stat(path) : Original::File.lstat(path)
           files << path if stat.file?
-          pending.concat((Dir.children(path) - skipped).sort.reverse.map { File.join(path, _1) }) if stat.directory?
+          return unless stat.directory?
+
+          pending.concat((Original::Dir.children(path) - skipped).sort.reverse.map { Original::File.join(path, _1) })
         rescue SystemCallError
           nil
         end

@@ -49,7 +49,7 @@ module Girb
       end
 
       def in_frame
-        compile(TOPLEVEL_BINDING.dup, []) { "girb_frame.eval(#{_1.inspect}, #{Probe::Evaluation::FILE.inspect})" }
+        compile(TOPLEVEL_BINDING.dup, []) { "girb_samples.evaluate(#{_1.inspect}, girb_frame)" }
       end
 
       # The block turns an expression into the code that evaluates it.

@@ -37,6 +37,8 @@ module Girb
         @count = @cursor = @change_count = @errors_read = 0
       end
 
+      def evaluate(code, binding) = Probe::Evaluation.in_frame(code, binding)
+
       def text_for(value, column)
         Text.new(describe(value, column).tr(SEPARATOR, " "), Probe::Reflection.class_of(value))
       end

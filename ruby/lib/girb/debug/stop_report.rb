@@ -46,7 +46,7 @@ module Girb
       private
 
       def heading
-        { reason: @stop.reason, pid: Process.pid, thread: thread_name(@stop.thread),
+        { reason: @stop.reason, pid: Original::Process.pid, thread: thread_name(@stop.thread),
           thread_count: @control.threads.size, error: @stop.exception && Probe::Errors.describe(@stop.exception) }
       end
 
@@ -71,7 +71,7 @@ module Girb
       end
 
       def thread_name(thread)
-        "##{@control.threads.index(thread)} #{thread.name || ("main" if thread == Thread.main)}".strip
+        "##{@control.threads.index(thread)} #{thread.name || ("main" if thread == Original::Thread.main)}".strip
       end
     end
   end

@@ -8,7 +8,7 @@ module Girb
       attr_reader :file, :line
 
       def initialize(params, notes)
-        @file = File.exist?(params[:file]) ? File.realpath(params[:file]) : params[:file]
+        @file = Original::File.exist?(params[:file]) ? Original::File.realpath(params[:file]) : params[:file]
         @line, @in_block, @loop = params.values_at(:line, :in_block, :loop)
         @samples = Samples.new(params[:expressions])
         @sampler = Sampler.new(params[:expressions], params[:until], @samples)

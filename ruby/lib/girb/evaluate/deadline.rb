@@ -20,7 +20,7 @@ module Girb
 
         # Ruby calls this on the thread that is being raised in.
         def exception(*)
-          throw deadline if @forceful && Thread.current.equal?(deadline.thread)
+          throw deadline if @forceful && Original.thread.equal?(deadline.thread)
           self
         end
       end
@@ -46,12 +46,13 @@ module Girb
       def initialize(seconds, grace)
         @seconds = seconds
         @grace = grace
-        @thread = Thread.current
+        @thread = Original.thread
         @signals = Thread::Queue.new
       end
 
+      # Under a fiber scheduler, code that waits would let other fibers run, and one of those would be stopped.
       def attempt(&code)
-        catch(self) { return Outcome.new(watched(&code)) }
+        catch(self) { return Outcome.new(Fiber.blocking { watched(&code) }) }
         Outcome.new(nil, nil, @reason)
       rescue Stop => e
         raise unless e.deadline.equal?(self)
@@ -73,10 +74,10 @@ module Girb
 
       # The mask keeps a late Stop from landing in the clean-up, or after it.
       def watched(&code)
-        Thread.handle_interrupt(Stop => :never) do
+        Original::Thread.handle_interrupt(Stop => :never) do
           watchdog = OwnThread.spawn { watch }
           Deadline.running << self
-          Thread.handle_interrupt(Stop => :immediate) { code.call }
+          Original::Thread.handle_interrupt(Stop => :immediate) { code.call }
         ensure
           Deadline.running.delete(self)
           @signals << :done

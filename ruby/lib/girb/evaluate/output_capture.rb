@@ -19,9 +19,9 @@ module Girb
       end
 
       def call(&block)
-        reader, writer = IO.pipe.each(&:binmode)
+        reader, writer = Original::IO.pipe.each(&:binmode)
         OwnThread.spawn { drain(reader) }
-        value = File.open(File::NULL) { |nothing| redirected(nothing, writer, &block) }
+        value = Original::File.open(Original::File::NULL) { |nothing| redirected(nothing, writer, &block) }
         writer.write(END_MARK)
         @finished.pop(timeout: 2)
         [value, @kept.take]
@@ -34,7 +34,7 @@ module Girb
       def redirected(input, output)
         globals = [$stdin, $stdout, $stderr]
         # Objects of our own, since reopening STDIN would drop what it has buffered.
-        streams = [0, 1, 2].map { IO.for_fd(_1, autoclose: false) }
+        streams = [0, 1, 2].map { Original::IO.for_fd(_1, autoclose: false) }
         saved = streams.map(&:dup)
         switch(streams, [input, output, output], [input, STDOUT, STDERR])
         yield
@@ -44,7 +44,7 @@ module Girb
       end
 
       def switch(streams, targets, globals)
-        [STDOUT, STDERR].reject(&:closed?).each(&:flush)
+        Original.flush_output
         streams.zip(targets) { |stream, target| stream.reopen(target) }
         $stdin, $stdout, $stderr = globals
       end

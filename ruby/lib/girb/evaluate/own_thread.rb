@@ -7,7 +7,10 @@ module Girb
       # Unlike `new`, `start` still works while the program ends. The mask undoes one that the
       # debugger's thread would pass on, which holds off being killed.
       def self.spawn(&work)
-        start { Thread.handle_interrupt(Integer => :immediate) { work.call } }.tap { _1.name = "girb" }
+        thread = Original::THREAD_START.bind_call(self) do
+          Original::Thread.handle_interrupt(Integer => :immediate) { work.call }
+        end
+        thread.tap { _1.name = "girb" }
       end
     end
   end

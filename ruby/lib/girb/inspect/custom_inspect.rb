@@ -32,10 +32,10 @@ module Girb
       private
 
       def timed
-        started = Process.clock_gettime(Process::CLOCK_MONOTONIC)
+        started = Original.now
         yield
       ensure
-        @seconds_left -= Process.clock_gettime(Process::CLOCK_MONOTONIC) - started
+        @seconds_left -= Original.now - started
       end
 
       def reason_for(outcome)

@@ -32,7 +32,7 @@ module Girb
 
         # The process may have another environment than the core, as in a container or after dotenv.
         def note_environment
-          ENV.to_h.each { |name, value| @named_strings << [name, Text.head(value, MAX_NAMED_STRING_BYTES)] }
+          Original::ENV.to_h.each { |name, value| @named_strings << [name, Text.head(value, MAX_NAMED_STRING_BYTES)] }
         end
       end
 

@@ -24,7 +24,7 @@ module Girb
           raise
         rescue Exception => e
           # The message is left out: RSpec's would hold all of a stubbed ENV.
-          STDERR.write("girb: it failed with #{Reflection.class_name(e)} at #{e.backtrace&.first}\n")
+          Original::STDERR.write("girb: it failed with #{Reflection.class_name(e)} at #{e.backtrace&.first}\n")
           nil
         end
 
@@ -44,6 +44,7 @@ module Girb
         # Before Ruby 3.3, the message of a NameError inspects its receiver.
         def message_of(error)
           message = OnRails.quietly { Deadline.attempt(0.2, grace: 0.02) { error.message } }.value
+          message = Exception.instance_method(:to_s).bind_call(error) unless String === message || NameError === error
           String === message ? Text.bounded(message, MAX_MESSAGE_BYTES) : "(its message could not be read)"
         end
 

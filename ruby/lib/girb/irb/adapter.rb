@@ -1,17 +1,21 @@
 # frozen_string_literal: true
 
-require_relative "../console/history"
-require_relative "host"
-require_relative "../console/raises"
+require_relative "../console/prompt"
 
 module Girb
   # Adds `qq` to IRB. IRB's private API is used only in this folder.
   module IrbAdapter
-    DESCRIPTION = "Ask girb about the program. `qq` alone explains the last exception; `qq /help` says more."
-    REMEDY = "Update the irb gem to 1.13 or newer."
+    REMEDY = "girb needs IRB 1.6 or newer. If this one is newer, update girb."
+    NEEDED = { Irb: %i[handle_exception eval_input run], Context: %i[evaluate echo? workspace last_value],
+               WorkSpace: %i[filter_backtrace], RelineInputMethod: %i[check_termination] }.freeze
 
-    # Sees the exception that really reached the user.
-    module Failures
+    # For a console as a whole.
+    module Session
+      def run(...)
+        TerminalInput.during { super }
+      end
+
+      # Sees the exception that really reached the user.
       def handle_exception(exception)
         Raises.escaped(exception)
         super
@@ -37,11 +41,10 @@ module Girb
         return if @installed
 
         @installed = true
-        flavour = supported_flavour
-        return STDERR.write("girb: qq does not work in IRB #{::IRB::VERSION}. #{REMEDY}\n") unless flavour
+        @flavour = load_flavour
+        return Original::STDERR.write("girb: qq does not work in IRB #{::IRB::VERSION}. #{REMEDY}\n") unless @flavour
 
-        require_relative flavour
-        ::IRB::Irb.prepend(Failures)
+        ::IRB::Irb.prepend(Session)
         ::IRB::WorkSpace.prepend(Backtraces)
         ::IRB::RelineInputMethod.prepend(Input)
         Paths.console.concat(own_paths)
@@ -56,38 +59,44 @@ module Girb
 
       def ask(question, context)
         binding = context.workspace.binding
-        scope = Probe::Scope.new(binding: binding, last_value: context.last_value, location: stop_of(binding))
-        turn = Probe::Errors.contained(::IRB::Abort) { Console.ask(question, Host.new(scope, context)) }
-        return unless turn&.handed_over?
-
-        Debugger::Prompt.adopt(turn)
-        throw :IRB_EXIT
-      end
-
-      # Runs what the user typed, and remembers it and where it raises.
-      def watch(code, path, line, &evaluation)
-        History.add(:input, code, path, line)
-        Raises.watch(&evaluation)
+        handed_over = ConsolePrompt.ask(question, binding, context.last_value, ::IRB::Abort) { start_debugger(context) }
+        throw :IRB_EXIT if handed_over
       end
 
       private
 
-      def supported_flavour
-        return unless ::IRB::Irb.method_defined?(:handle_exception) && defined?(::IRB::RelineInputMethod)
-        return "statements" if defined?(::IRB::Statement::Command) && ::IRB::Irb.method_defined?(:command?)
+      def load_flavour
+        return unless NEEDED.all? { |name, methods| has?("IRB::#{name}", *methods) }
 
-        "lines" if defined?(::RubyLex) && ::RubyLex.method_defined?(:lex)
+        if has?("IRB::Irb", :command?) && has?("IRB::Statement::Command") && debug_command?
+          require_relative "statements"
+          Statements
+        elsif has?("IRB::Irb", :single_line_command?) || %i[lex single_line_command?].any? { has?("RubyLex", _1) }
+          require_relative "lines"
+          Lines
+        end
+      end
+
+      def has?(...) = WhenDefined.has?(...)
+
+      def debug_command?
+        require "irb/command/debug"
+        has?("IRB::Command::DebugCommand") && has?("IRB::Command::Debug", :execute_debug_command)
+      rescue LoadError
+        false
+      end
+
+      # IRB's `debug` command throws if it succeeds, and otherwise prints why not.
+      def start_debugger(context)
+        entered, output = Probe::OutputCapture.call do
+          catch(:IRB_EXIT) { @flavour.run_debug_command(context).then { throw :IRB_EXIT, :refused } } != :refused
+        end
+        output.strip unless entered
       end
 
       def own_paths
         file, = ::IRB::Irb.instance_method(:eval_input).source_location
         [file, "#{file.delete_suffix(".rb")}/"]
-      end
-
-      # A console that was not opened from the program has no stop.
-      def stop_of(binding)
-        file, line = binding.source_location
-        [file, line] if File.file?(file) && !Paths.console?(file)
       end
     end
   end

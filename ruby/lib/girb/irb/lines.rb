@@ -2,7 +2,7 @@
 
 module Girb
   module IrbAdapter
-    # For the IRB of Ruby 3.2, which passes each input along as text.
+    # For IRB 1.6 to 1.12, which passes each input along as text.
     module Lines
       # Ends a question at its line's end when input comes from a pipe or a plain terminal.
       module Lexing
@@ -16,6 +16,11 @@ module Girb
         end
       end
 
+      # The same from IRB 1.7, where the method is first the lexer's and then the console's.
+      module Termination
+        def single_line_command?(code) = !IrbAdapter.question_in(code).nil? || super
+      end
+
       # Asks questions and watches Ruby input.
       module Evaluation
         def evaluate(code, line, **options)
@@ -23,7 +28,7 @@ module Girb
           @girb_asked = !question.nil?
           return IrbAdapter.ask(question, self) if question
 
-          IrbAdapter.watch(code, irb_path, line) { super }
+          ConsolePrompt.watch(code, @eval_path || irb_path, line) { super }
         end
 
         def echo?
@@ -31,7 +36,11 @@ module Girb
         end
       end
 
-      ::RubyLex.prepend(Lexing)
+      def self.run_debug_command(context) = ::IRB::ExtendCommandBundle.load_command(:debug).new(context).execute
+
+      ::RubyLex.prepend(Lexing) if WhenDefined.has?("RubyLex", :lex)
+      reader = %w[IRB::Irb RubyLex].find { WhenDefined.has?(_1, :single_line_command?) }
+      WhenDefined.find(reader).prepend(Termination) if reader
       ::IRB::Context.prepend(Evaluation)
     end
   end

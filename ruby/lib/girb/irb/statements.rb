@@ -1,7 +1,5 @@
 # frozen_string_literal: true
 
-require "irb/command/debug"
-
 module Girb
   module IrbAdapter
     # For IRB 1.13 and later, which turns each input into a statement object.
@@ -9,7 +7,7 @@ module Girb
       # A debug command, so that in irb:rdbg mode the line goes to the debugger and its stopped thread.
       class Command < ::IRB::Command::DebugCommand
         def self.category = "Debugging"
-        def self.description = DESCRIPTION
+        def self.description = ConsolePrompt::DESCRIPTION
 
         def execute(question)
           IrbAdapter.ask(question, irb_context)
@@ -42,7 +40,7 @@ module Girb
           return Command.execute(self, statement.arg) if Statements.question?(statement)
           return super unless statement.is_a?(::IRB::Statement::Expression)
 
-          IrbAdapter.watch(statement.code, @eval_path || irb_path, line) { super }
+          ConsolePrompt.watch(statement.code, @eval_path || irb_path, line) { super }
         end
       end
 
@@ -50,6 +48,8 @@ module Girb
       module Echo
         def suppresses_echo? = Statements.question?(self) || super
       end
+
+      def self.run_debug_command(context) = ::IRB::Command::Debug.new(context).execute_debug_command
 
       def self.question?(statement)
         statement.is_a?(::IRB::Statement::Command) && statement.command_class == Command

@@ -12,23 +12,23 @@ module Girb
       class << self
         # Returns nil if another process has it, or if the core has gone.
         def take(folder, name)
-          Dir.mkdir("#{folder}/#{name}.taken")
-          new(File.new("#{folder}/#{name}.requests", File::RDONLY | File::NONBLOCK),
-              File.new("#{folder}/#{name}.responses", File::WRONLY | File::NONBLOCK))
+          Original::Dir.mkdir("#{folder}/#{name}.taken")
+          new(Original::File.new("#{folder}/#{name}.requests", Original::File::RDONLY | Original::File::NONBLOCK),
+              Original::File.new("#{folder}/#{name}.responses", Original::File::WRONLY | Original::File::NONBLOCK))
         rescue SystemCallError
           nil
         end
 
-        def taken?(folder, name) = File.exist?("#{folder}/#{name}.taken")
+        def taken?(folder, name) = Original::File.exist?("#{folder}/#{name}.taken")
 
         # `exit!` would be reported as one more failure.
-        def end_process = Process.kill(:KILL, Process.pid)
+        def end_process = Original::Process.kill(:KILL, Original::Process.pid)
       end
 
       def initialize(reader, writer)
         require_relative "../probe"
         # On macOS only a blocking read sees the end of a named pipe.
-        reader.fcntl(SET_FLAGS, File::RDONLY)
+        reader.fcntl(SET_FLAGS, Original::File::RDONLY)
         @descriptors = [reader.fileno, writer.fileno]
         @channel = Probe::Channel.new(reader, writer)
         @requests = Thread::Queue.new

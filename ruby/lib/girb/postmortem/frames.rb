@@ -10,8 +10,6 @@ module Girb
       FREQUENT_RAISES = 20
       TIME_SHARE = 0.1
       SPARE_SECONDS = 0.2
-      # Taken now, because tests replace it with a stub.
-      CLOCK = Process.method(:clock_gettime)
 
       def start
         @paid_until = now - (SPARE_SECONDS / TIME_SHARE)
@@ -22,9 +20,9 @@ module Girb
 
       # The first failure of each process is kept, whatever is raised after it.
       def pin(error)
-        return if @pinned_in == Process.pid
+        return if @pinned_in == Original::Process.pid
 
-        @pinned_in = Process.pid
+        @pinned_in = Original::Process.pid
         frames = {}.compare_by_identity
         Raises.causes_of(error).each { |each| frames[each] = frames_of(each) }
         @failure = Failure.new(error, frames, 0)
@@ -58,7 +56,7 @@ module Girb
         frames << Frame.new(TOPLEVEL_BINDING, nil, [call.path, call.lineno])
       end
 
-      def now = CLOCK.call(Process::CLOCK_MONOTONIC)
+      def now = Original.now
     end
   end
 end

@@ -11,17 +11,18 @@ module Girb
       LOOK_SECONDS = 3
 
       class << self
-        # Nil outside Rails. `Rails.application` would create the application, so it is asked last.
-        def application
-          ::Rails.application if loaded(:Rails).respond_to?(:app_class) && ::Rails.app_class
-        end
+        # Nil outside Rails.
+        def application = Paths.rails_application
+
+        # Tests stub `Rails.env`.
+        def environment = (::Rails.instance_variable_get(:@_env) || ::Rails.env).to_s
 
         def surroundings
           return unless application
 
           # A process that girb was injected into has had no Railtie.
           QueryLog.install(application) if application.initialized?
-          { version: ::Rails.version, environment: ::Rails.env.to_s, booted: application.initialized?,
+          { version: ::Rails.version, environment: environment, booted: application.initialized?,
             puma: puma_cluster }
         end
 
@@ -78,7 +79,7 @@ module Girb
         # Nil unless Puma runs with workers. `worker` is nil in their master.
         def puma_cluster
           worker = $0.b[/\Apuma: cluster worker (\d+)/n, 1]&.to_i
-          { pid: Process.pid, worker: worker } if worker || puma_master?
+          { pid: Original::Process.pid, worker: worker } if worker || puma_master?
         end
 
         def puma_master?

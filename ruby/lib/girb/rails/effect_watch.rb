@@ -36,7 +36,7 @@ module Girb
           outer = Fiber[KEY]
           Hooks.install
           FilterReport.store
-          @thread = Thread.current
+          @thread = Original.thread
           Fiber[KEY] = self
           yield
         ensure
@@ -83,7 +83,7 @@ module Girb
 
         # The transactions, once the user has chosen to have them rolled back.
         def to_roll_back
-          transactions if @rolling_back && Thread.current == @thread
+          transactions if @rolling_back && Original.thread == @thread
         end
 
         def unwatched
@@ -115,7 +115,7 @@ module Girb
 
           connection = payload[:connection]
           # Another thread has a connection of its own, which this one cannot roll back.
-          reversible = Thread.current == @thread && Sql.reversible?(payload[:sql], connection)
+          reversible = Original.thread == @thread && Sql.reversible?(payload[:sql], connection)
           ruling = decide({ kind: :write, statement: Sql.describe(payload) }, reversible)
           ruling == :allow ? @irreversible = @wrote = true : transactions.enclose(connection)
         end
@@ -152,7 +152,7 @@ module Girb
 
         def finish
           @otherwise = :stop
-          Thread.handle_interrupt(Deadline::Stop => :never) do
+          Original::Thread.handle_interrupt(Deadline::Stop => :never) do
             @irreversible && !@rolling_back ? transactions.commit : transactions.roll_back
             @checkpoint&.restore if undone?
           end

@@ -24,7 +24,7 @@ module Girb
         return if @thread
 
         require_relative "../console/history"
-        @thread = Thread.current
+        @thread = Original.thread
         ::ActiveSupport.on_load(:active_record) do
           include Halts
           after_validation FailedSave
@@ -36,7 +36,7 @@ module Girb
       end
 
       def note(record, halted_by)
-        return if Thread.current != @thread || @thread.thread_variable_get(:girb_evaluating_in)
+        return if Original.thread != @thread || @thread.thread_variable_get(:girb_evaluating_in)
 
         @last = Failure.new(record, halted_by, History.last_number)
       end

@@ -18,7 +18,8 @@ module Girb
           # From the files, since loading every model is slow and may fail.
           def model_names
             from_files = OnRails.application.paths["app/models"].existent.flat_map do |folder|
-              Dir.glob("**/*.rb", base: folder).grep_v(%r{\Aconcerns/}).map { _1.delete_suffix(".rb").camelize }
+              files = Original::Dir.glob("**/*.rb", base: folder).grep_v(%r{\Aconcerns/})
+              files.map { _1.delete_suffix(".rb").camelize }
             end
             from_files.sort - ["ApplicationRecord"]
           end
@@ -28,7 +29,7 @@ module Girb
             # Rails 7.2 moved it from the connection to the pool.
             context = pool.respond_to?(:migration_context) ? pool.migration_context : pool.connection.migration_context
             done = context.get_all_versions
-            context.migrations.reject { done.include?(_1.version) }.map { File.basename(_1.filename, ".rb") }
+            context.migrations.reject { done.include?(_1.version) }.map { Original::File.basename(_1.filename, ".rb") }
           end
 
           def routes

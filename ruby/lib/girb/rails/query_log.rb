@@ -45,9 +45,9 @@ module Girb
 
       # The innermost line of the application's own code.
       def call_site
-        root = "#{::Rails.root}/"
+        root = "#{Paths.rails_root}/"
         foreign = ["#{root}bin/", Paths::OWN_FOLDER]
-        Thread.each_caller_location do |call|
+        Original::Thread.each_caller_location do |call|
           path = call.absolute_path || call.path
           own = path&.start_with?(root) && !path.start_with?(*foreign) && !path.include?("/gems/")
           return { file: path, line: call.lineno } if own

@@ -67,7 +67,7 @@ module Girb
         def step(answer) = @fiber ? @fiber.resume(answer) : @work.call
 
         def finished(outcome)
-          @locals&.each { |key, value| Thread.current[key] = value }
+          @locals&.each { |key, value| Original.thread[key] = value }
           outcome.value = @value
           { **Evaluation.report(outcome, @output), effects: @watch.report }
         end
@@ -76,7 +76,7 @@ module Girb
         def new_fiber
           locals = fiber_locals
           fiber = Fiber.new(blocking: true) do
-            locals.each { |key, value| Thread.current[key] = value }
+            locals.each { |key, value| Original.thread[key] = value }
             @work.call
           ensure
             @locals = fiber_locals
@@ -85,7 +85,7 @@ module Girb
           fiber
         end
 
-        def fiber_locals = Thread.current.keys.to_h { [_1, Thread.current[_1]] }
+        def fiber_locals = Original.thread.keys.to_h { [_1, Original.thread[_1]] }
 
         def share_context(fiber)
           state = ::ActiveSupport::IsolatedExecutionState

@@ -45,7 +45,7 @@ module Girb
         end
 
         def dump_object(object)
-          key = "#{Process.pid}-#{@last_key += 1}"
+          key = "#{Original::Process.pid}-#{@last_key += 1}"
           @objects[key] = object
           @objects.shift if @objects.size > MAX_OBJECTS
           tagged("object", key)

@@ -15,7 +15,7 @@ module Girb
           return super unless control
 
           begin
-            Probe::OnRails.read_only { binding.eval(condition, Probe::Evaluation::FILE) }
+            Probe::OnRails.read_only { Probe::Evaluation.in_frame(condition, binding) }
           rescue Exception => e
             # One that is tried on every line cannot make sense in most frames.
             return false if ::DEBUGGER__::CheckBreakpoint === self || !control.running?

@@ -11,7 +11,7 @@ module Girb
         # Yields a Control, and returns what the session expects of a command. `client` is the stopped thread's.
         def self.hold(client, &work)
           # The session thread outlives the program until the work is done.
-          Thread.handle_interrupt(KILL => :never) { new(client).hold(&work) }
+          Original::Thread.handle_interrupt(KILL => :never) { new(client).hold(&work) }
         end
 
         attr_reader :pid, :breakpoints, :notes, :transcript
@@ -22,7 +22,7 @@ module Girb
           @session = Adapter.session
           @events = @session.instance_variable_get(:@q_evt)
           @client = client
-          @pid = Process.pid
+          @pid = Original::Process.pid
           @breakpoints = Breakpoints.new(@session)
           @transcript = Transcript.new(@session.instance_variable_get(:@ui), self)
           @postponed = []
@@ -48,7 +48,7 @@ module Girb
         # Whether the debugger is still working on a command.
         def busy? = @busy && !ended?
 
-        def ended? = @ended ||= Thread.pending_interrupt?
+        def ended? = @ended ||= Original::Thread.pending_interrupt?
 
         def stop = (Stop.new(@client, @breakpoints) unless running? || ended?)
 
@@ -102,7 +102,7 @@ module Girb
         end
 
         def leave_child
-          return if @pid == Process.pid
+          return if @pid == Original::Process.pid
 
           @breakpoints.remove_temporary
           @on_fork&.call

@@ -1,14 +1,14 @@
 # frozen_string_literal: true
 
+require_relative "crashes"
+require_relative "loader"
+
 module Girb
   module Debugger
     module Adapter
       # The debugger's user interface in a program that girb has launched. A command may start many
       # Rubies. Each connects to the core, which keeps the first that stops and lets the others go.
       class Launched
-        # The frames of so many of the latest exceptions are kept, in case one is never rescued.
-        KEPT_EXCEPTIONS = 32
-
         class << self
           # `bundle exec` sets `$0` once the bundle is set up, just before it loads the program.
           def start_when_ready
@@ -24,71 +24,35 @@ module Girb
 
           def start
             # Once the core has chosen, it takes its socket away.
-            return unless File.socket?(ENV.fetch("GIRB_LAUNCH_SOCKET", ""))
+            return unless Original::File.socket?(Original::ENV.fetch("GIRB_LAUNCH_SOCKET", ""))
 
-            load_debugger
+            Loader.load
             return unless Adapter.prompt
 
-            STDOUT.sync = true
+            Original::STDOUT.sync = true
             ::DEBUGGER__::CONFIG.set_config(no_color: true)
             interface = new
             ::DEBUGGER__.initialize_session { interface }
-            keep_crash_open
-            commands = ENV.fetch("GIRB_LAUNCH_COMMANDS", "").lines
+            Crashes.current.watch
+            commands = Original::ENV.fetch("GIRB_LAUNCH_COMMANDS", "").lines
             Adapter.session.add_preset_commands("girb", commands) if commands.any?
-            interface.connect
+            # A short program could otherwise crash before girb drives it.
+            interface.connect&.pop
           rescue LoadError => e
-            STDERR.write("girb: the debug gem could not be loaded, so nothing will stop: #{e.message}\n")
-          end
-
-          # The program may yet set up a bundle, which objects to any other version that is active.
-          def load_debugger
-            active = ::Gem.loaded_specs.keys
-            require "socket"
-            require_session
-          ensure
-            ::Gem.loaded_specs.select! { |name, _| active.include?(name) }
-          end
-
-          # A bundle that lacks the gem hides it.
-          def require_session
-            require "debug/session"
-          rescue LoadError
-            folders = [*::Gem.path, *::Gem.default_path].flat_map { Dir.glob("#{_1}/gems/debug-[0-9]*") }
-            folder = folders.max_by { File.basename(_1).scan(/\d+/).map(&:to_i) } || raise
-            extensions = Dir.glob("#{File.dirname(folder, 2)}/extensions/*/*/#{File.basename(folder)}")
-            $LOAD_PATH.push("#{folder}/lib", *extensions)
-            require "debug/session"
-          end
-
-          # The gem's own postmortem mode would also stop at every `exit`, and at a cause in place of the exception.
-          def keep_crash_open
-            raised = {}.compare_by_identity
-            trace = TracePoint.new(:raise) do |event|
-              raised[event.raised_exception] ||= ::DEBUGGER__.capture_frames(__dir__)
-              raised.shift if raised.size > KEPT_EXCEPTIONS
-            end
-            trace.enable(target_thread: Thread.main)
-            at_exit do
-              trace.disable
-              open_crash($!, raised[$!]) unless SystemExit === $! || SignalException === $!
-            end
-          end
-
-          def open_crash(exception, frames)
-            return unless frames && Adapter.control && !exception.frozen?
-
-            exception.instance_variable_set(:@__debugger_postmortem_frames, frames)
-            Adapter.session.enter_postmortem_session(exception)
+            Original::STDERR.write("girb: the debug gem could not be loaded, so nothing will stop: #{e.message}\n")
           end
         end
 
+        # Returns a queue that closes once girb drives the program.
         def connect
-          socket = ::UNIXSocket.new(Env["GIRB_LAUNCH_SOCKET"].to_s)
-          Adapter.take_over { CoreLink.new(socket, launched: true).serve(_1) }
+          socket = ::UNIXSocket.new(Original::ENV["GIRB_LAUNCH_SOCKET"].to_s)
+          driving = Original::Thread::Queue.new
+          Adapter.take_over { |control| driving.close.then { CoreLink.new(socket, launched: true).serve(control) } }
           Adapter.wake
+          driving
         rescue SystemCallError
           Adapter.session.clear_all_breakpoints
+          nil
         end
 
         def activate(_session, on_fork: false) = (connect if on_fork)

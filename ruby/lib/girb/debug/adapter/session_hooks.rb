@@ -50,7 +50,7 @@ module Girb
         def bps_pending_until_load? = Adapter.control&.on_load || super
 
         # girb's own threads are never stopped, and need no reply from the session in order to start.
-        def get_thread_client(thread = Thread.current)
+        def get_thread_client(thread = Original.thread)
           Probe::OwnThread === thread ? super(@session_server) : super
         end
 

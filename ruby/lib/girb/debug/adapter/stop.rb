@@ -9,6 +9,7 @@ module Girb
         Frame = Struct.new(:file, :line, :label, :binding)
 
         REASONS = { statement: "debugger statement", postmortem: "uncaught exception", track: "until",
+                    rescued: "exception that was rescued before the program exited",
                     trap: "pause", pause: "pause", requested_pause: "pause", nil => "pause" }.freeze
 
         def initialize(client, breakpoints)
@@ -52,6 +53,7 @@ module Girb
           return TOPLEVEL_BINDING.dup unless selected
 
           selected.eval_binding.tap do |binding|
+            ImplicitParameters.keep(binding, from: selected.binding)
             @client.special_local_variables(@client.current_frame) do |name, value|
               binding.local_variable_set(name, value) unless name.start_with?("%")
             end

@@ -57,9 +57,10 @@ module Girb
           super
         end
 
+        # Version 1.7 would let a fiber scheduler run the thread's other fibers.
         def wait_next_action
           @target_frames = ThreadHooks.without_own(@target_frames)
-          super
+          Fiber.blocking { super() }
         end
 
         # girb reports a stop itself, without calling `inspect` on every argument.

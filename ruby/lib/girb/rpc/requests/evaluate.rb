@@ -15,7 +15,8 @@ module Girb
       # `exit!` skips every `rescue` and `ensure`, so during an evaluation it acts as `exit`.
       module SoftExit
         def exit!(status = false) # rubocop:disable Style/OptionalBooleanParameter
-          Thread.current.thread_variable_get(:girb_evaluating_in) == Process.pid ? Kernel.exit(status) : super
+          evaluating = Original.thread.thread_variable_get(:girb_evaluating_in) == Original::Process.pid
+          evaluating ? Kernel.exit(status) : super
         end
       end
 
@@ -63,6 +64,8 @@ module Girb
             error: outcome.error && Errors.describe(outcome.error) }
         end
 
+        def in_frame(code, binding, line = 1) = binding.eval(ImplicitParameters.substituted(code, binding), FILE, line)
+
         # The outermost frame kept is the project's own, where there is one.
         def binding_at_raise
           frame = Raises.last_failure&.frames&.values&.first&.last
@@ -85,21 +88,25 @@ module Girb
           line = @next_line
           @next_line += code.count("\n") + 1
           History.add(:evaluation, code, FILE, line)
-          binding.eval(code, FILE, line)
+          in_frame(code, binding, line)
+        rescue NameError => e
+          raise unless e.name == :it && ImplicitParameters.hides_it?(binding)
+
+          raise NameError, ImplicitParameters::UNREADABLE, cause: nil
         end
 
         def contained
           ended = false
-          pid = Thread.current.thread_variable_set(:girb_evaluating_in, Process.pid)
+          pid = Original.thread.thread_variable_set(:girb_evaluating_in, Original::Process.pid)
           soften_exit
           yield.tap { ended = true }
         rescue Exception
           ended = true
           raise
         ensure
-          Thread.current.thread_variable_set(:girb_evaluating_in, nil)
+          Original.thread.thread_variable_set(:girb_evaluating_in, nil)
           # The child of a bare `fork` must not go on as a second console.
-          Process.exit!(0) if Process.pid != pid
+          Original::Process.exit!(0) if Original::Process.pid != pid
           stop_escape unless ended
         end
 
@@ -110,7 +117,7 @@ module Girb
         end
 
         def stop_escape
-          return if Thread.current.status == "aborting"
+          return if Original.thread.status == "aborting"
 
           raise Escape, "the code tried to leave the console with exit, return or throw; it was stopped there"
         end

@@ -21,7 +21,7 @@ module Girb
           settings = config.provider.settings.merge(settings) if built_in
           tools, problems = Tools.registered.map { |name, tool| declare(name, tool) }.compact.partition { Hash === _1 }
           { settings: { **settings, redact: patterns(config.redact), session: Girb.debug_session&.to_s },
-            env: ENV.to_h, tools: tools, problems: problems, unloaded: unloaded,
+            env: Original::ENV.to_h, tools: tools, problems: problems, unloaded: unloaded,
             provider: (Reflection.class_name(config.provider) if config.provider && !built_in) }
         end
 

@@ -12,7 +12,7 @@ module Girb
 
       class << self
         def call(value, name, of_instances)
-          return locate_method(find_method(value, name, of_instances)) if name
+          return locate_layers(find_method(value, name, of_instances), value) if name
 
           case value
           when Method, UnboundMethod then locate_method(value)
@@ -32,6 +32,12 @@ module Girb
           on_instances && !value.respond_to?(name, true) ? value.instance_method(name) : value.method(name)
         end
 
+        def locate_layers(method, value)
+          prepended = Methods.prepended_in(Method === method ? Methods.lookup_class(value) : value)
+          first, *behind = Methods.layers(method, prepended).map { locate_method(_1) }
+          { **first, behind: behind }
+        end
+
         def locate_method(method)
           { method: Methods.describe(method), **place(method.source_location, method.original_name.to_s) }
         end
@@ -41,7 +47,7 @@ module Girb
           methods = mod.instance_methods(false) + mod.private_instance_methods(false)
           files = methods.filter_map { mod.instance_method(_1).source_location&.first }.uniq
           location = Object.const_source_location(name) if name && !name.start_with?("#")
-          { files: files.first(20), **place(location, name.to_s.split("::").last.to_s) }
+          { files: files.first(20).map { Paths.absolute(_1) }, **place(location, name.to_s.split("::").last.to_s) }
         end
 
         # IRB 1.6 gives typed code the path of the file that opened it, so the name must be there too.
@@ -50,7 +56,7 @@ module Girb
           return {} unless file && line
 
           typed = History.entries.reverse.find { _1.covers?(file, line) && _1.code.b.include?(name.b.chomp("=")) }
-          { location: { file: file, line: line }, typed: typed&.to_h }
+          { location: { file: Paths.absolute(file), line: line }, typed: typed&.to_h }
         end
       end
     end

@@ -10,9 +10,9 @@ module Girb
 
       class << self
         def call(value)
-          own = public_methods_of(lookup_class(value)).map { describe(_1) }
+          own = listing(lookup_class(value))
           # Asked about a class, people mean what its instances can do as well.
-          of_instances = Module === value ? public_methods_of(value).map { describe(_1) } : []
+          of_instances = Module === value ? listing(value) : []
           { class: Module === value ? Reflection.name_of(value) : Reflection.class_name(value),
             methods: own, instance_methods: of_instances }
         end
@@ -22,11 +22,39 @@ module Girb
             parameters: method.parameters.map { |kind, name| [kind, name] } }
         end
 
-        private
+        # The method, and then each that a prepended one reaches by `super`. girb's own hooks are left out.
+        def layers(method, prepended)
+          layers = [method]
+          layers << layers.last.super_method while prepended.key?(layers.last.owner) && layers.last.super_method
+          layers.reject { Paths.console?(_1.source_location&.first.to_s) }.then { _1.empty? ? [method] : _1 }
+        end
+
+        # The modules among its ancestors that were prepended to another.
+        def prepended_in(mod)
+          ancestors = Module.instance_method(:ancestors)
+          fronts = ancestors.bind_call(mod).flat_map { |one| ancestors.bind_call(one).take_while { !one.equal?(_1) } }
+          fronts.each_with_object({}.compare_by_identity) { |front, found| found[front] = true }
+        end
 
         def lookup_class(value)
           has_own = Module === value || !Reflection.kernel(value, :singleton_methods).empty?
           Reflection.kernel(value, has_own ? :singleton_class : :class)
+        end
+
+        private
+
+        def listing(mod)
+          prepended = prepended_in(mod)
+          public_methods_of(mod).flat_map do |method|
+            chain = layers(method, prepended)
+            [describe(chain.first), *chain.each_cons(2).map { |front, behind| describe_behind(front, behind) }]
+          end
+        end
+
+        def describe_behind(front, method)
+          file, line = method.source_location
+          location = file && { file: Paths.absolute(file), line: line }
+          { **describe(method), behind: { owner: Reflection.name_of(front.owner), location: location } }
         end
 
         def public_methods_of(mod)

@@ -15,7 +15,7 @@ module Girb
       class << self
         def surroundings(scope)
           gems = defined?(::Gem) ? ::Gem.loaded_specs.values.map(&:full_gem_path) : []
-          { ruby_version: RUBY_VERSION, cwd: Dir.pwd, root: Paths.rails_root,
+          { ruby_version: RUBY_VERSION, cwd: Paths.current, started_in: Paths.start, root: Paths.rails_root,
             library_roots: Paths.library_roots, gem_roots: gems, rails: OnRails.surroundings,
             stopped: !scope.location.nil?, debugger: !scope.driver.nil? }
         end
@@ -29,7 +29,8 @@ module Girb
         end
 
         def locals_of(binding)
-          binding.local_variables.grep_v(Raises::HIDDEN_LOCALS).to_h { [_1, binding.local_variable_get(_1)] }
+          named = binding.local_variables.grep_v(Raises::HIDDEN_LOCALS).to_h { [_1, binding.local_variable_get(_1)] }
+          ImplicitParameters.of(binding).merge(named)
         end
       end
 
@@ -41,7 +42,7 @@ module Girb
       def to_h
         file, line = @scope.location
         # The failure comes first, as the time for custom `inspect` methods is shared.
-        { failure: failure, location: file && { file: File.expand_path(file), line: line },
+        { failure: failure, location: file && { file: Paths.absolute(file), line: line },
           **state_of(@scope.binding, nil),
           last_value: (@describer.describe(@scope.last_value, VALUE_BYTES) unless NilClass === @scope.last_value),
           rails: OnRails::CurrentWork.describe(@scope, @describer),
@@ -52,8 +53,14 @@ module Girb
 
       def state_of(binding, locals)
         { receiver: @describer.describe(binding.receiver, VALUE_BYTES),
-          locals: variables(locals || Snapshot.locals_of(binding)),
+          locals: unreadable(binding) + variables(locals || Snapshot.locals_of(binding)),
           instance_variables: variables(OnRails::Descriptions.own_variables(binding.receiver)) }
+      end
+
+      def unreadable(binding)
+        return [] unless ImplicitParameters.hides_it?(binding)
+
+        [{ name: :it, class: "", text: "(#{ImplicitParameters::UNREADABLE})" }]
       end
 
       # Past the limit only names are sent, so that the model still knows what it can look up.
