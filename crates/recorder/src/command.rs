@@ -1,6 +1,7 @@
 //! The command line that is run, with the recorder loaded into each of its Rubies.
 
 use std::ffi::{OsStr, OsString};
+use std::fs::File;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -39,6 +40,9 @@ pub fn recorded_command(
     let mut command = Command::from(command);
     if options.output == Output::Capture {
         command.stdin(Stdio::null()).process_group(0);
+    }
+    if let Some(input) = &options.input {
+        command.stdin(File::open(input)?);
     }
     Ok(command)
 }

@@ -31,6 +31,8 @@ pub struct Options {
     pub into: Vec<String>,
     /// Counts until the command ends, or until [`Run::so_far`] gives a report.
     pub timeout: Option<Duration>,
+    /// A file for the command to read as its standard input.
+    pub input: Option<PathBuf>,
     pub output: Output,
     /// More of girb's features for every Ruby to load, after the recorder.
     pub preload: Vec<String>,
@@ -75,6 +77,7 @@ impl Options {
             environment: Vec::new(),
             into: Vec::new(),
             timeout: None,
+            input: None,
             output: Output::Capture,
             preload: Vec::new(),
         }

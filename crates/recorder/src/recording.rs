@@ -108,8 +108,10 @@ impl State {
                 ]));
             }
             "main" => {
-                let folder = self.selection.add_script(fields.path()?)?.join("");
-                return Some(encode(&[folder.as_os_str().as_bytes()]));
+                let folders = self.selection.add_script(fields.path()).iter();
+                let folders: Vec<_> = folders.map(|folder| folder.join("")).collect();
+                let folders = folders.iter().map(|folder| folder.as_os_str().as_bytes());
+                return Some(encode(&folders.collect::<Vec<_>>()));
             }
             "file" => return self.file(fields),
             "template" => return self.template(fields),

@@ -6,7 +6,7 @@ use std::process::ExitStatus;
 use std::time::Duration;
 
 use girb_origin::Status;
-use girb_target::{embedded, project};
+use girb_target::{embedded, project, script};
 use nix::sys::signal::{Signal, kill, killpg};
 use nix::unistd::Pid;
 use tokio::process::Child;
@@ -39,11 +39,13 @@ pub struct Run {
 
 impl Run {
     /// Must be called inside a Tokio runtime.
-    pub fn start(options: Options) -> Result<Run, Error> {
+    pub fn start(mut options: Options) -> Result<Run, Error> {
         let directory = options.directory.canonicalize().map_err(|error| {
             io::Error::new(error.kind(), format!("{}: {error}", options.directory.display()))
         })?;
-        let words = with_interpreter(&options.command, &directory)?;
+        let (variables, words) = script::split_variables(&options.command);
+        let words = with_interpreter(words, &directory)?;
+        options.environment.extend(variables);
         let probe = embedded::unpack()?.canonicalize()?;
         let selection = Selection::new(project::root_of(&directory), options.into.clone(), probe);
         let recording = Recording::new(directory.clone(), selection);

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use girb_target::local_gems;
 use girb_target::project::is_installed;
 
 /// `--into all` leaves out what loads, runs and reports on the program, unless it is named too.
@@ -36,7 +37,8 @@ pub struct Selection {
 
 impl Selection {
     pub fn new(root: PathBuf, into: Vec<String>, probe: PathBuf) -> Selection {
-        Selection { roots: vec![root], into, matched: Vec::new(), probe }
+        let gems = local_gems::folders(&root);
+        Selection { roots: [vec![root], gems].concat(), into, matched: Vec::new(), probe }
     }
 
     pub fn root(&self) -> &Path {
@@ -48,18 +50,25 @@ impl Selection {
     }
 
     /// A script outside the project is the user's too, and so is what lies beside it.
-    pub fn add_script(&mut self, script: &Path) -> Option<&Path> {
-        let is_own = script.extension().is_some_and(|it| it == "rb") && !is_installed(script);
-        let folder = script.parent().filter(|_| is_own && !script.starts_with(self.root()))?;
-        self.roots.push(folder.to_owned());
-        self.roots.last().map(PathBuf::as_path)
+    /// Returns every folder of the user's code.
+    pub fn add_script(&mut self, script: Option<&Path>) -> &[PathBuf] {
+        let is_own = |script: &&Path| {
+            script.extension().is_some_and(|it| it == "rb")
+                && !is_installed(script)
+                && !script.starts_with(self.root())
+        };
+        let folder = script.filter(is_own).and_then(Path::parent);
+        self.roots.extend(folder.map(Path::to_owned));
+        &self.roots
     }
 
     pub fn owner(&mut self, path: &Path) -> Option<Owner> {
         if path.starts_with(&self.probe) {
             return None;
         }
-        let inside = self.roots.iter().find_map(|root| path.strip_prefix(root).ok());
+        // The nearest root, since a gem of the user's may be in `vendor`.
+        let inside = self.roots.iter().filter_map(|root| path.strip_prefix(root).ok());
+        let inside = inside.min_by_key(|inside| inside.as_os_str().len());
         let named = self.into.iter().find(|name| belongs_to(inside.unwrap_or(path), name)).cloned();
         let is_named = named.is_some();
         self.matched.extend(named.filter(|name| !self.matched.contains(name)));

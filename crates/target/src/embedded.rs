@@ -68,18 +68,21 @@ pub fn ruby_executable() -> OsString {
 /// Makes every Ruby that `command` starts require `feature` before the program's own code.
 pub fn preload(command: &mut Command, feature: &str) -> io::Result<()> {
     // RUBYOPT cannot hold a path with spaces, so the folder goes on RUBYLIB.
-    command.env("RUBYLIB", followed_by_current(unpack()?.into(), ":", "RUBYLIB"));
-    command.env("RUBYOPT", followed_by_current(format!("-r{feature}").into(), " ", "RUBYOPT"));
+    put_first(command, "RUBYLIB", unpack()?.into(), ":");
+    put_first(command, "RUBYOPT", format!("-r{feature}").into(), " ");
     command.env("GIRB_CORE", env::current_exe()?);
     Ok(())
 }
 
-fn followed_by_current(mut value: OsString, separator: &str, variable: &str) -> OsString {
-    if let Some(current) = env::var_os(variable).filter(|current| !current.is_empty()) {
+/// Ahead of what the command has set, or else inherits.
+fn put_first(command: &mut Command, variable: &str, mut value: OsString, separator: &str) {
+    let own = command.get_envs().find(|(name, _)| *name == variable).and_then(|(_, value)| value);
+    let current = own.map(OsString::from).or_else(|| env::var_os(variable));
+    if let Some(current) = current.filter(|current| !current.is_empty()) {
         value.push(separator);
         value.push(current);
     }
-    value
+    command.env(variable, value);
 }
 
 /// Writes the Ruby source to the user's cache unless it is there, and returns its folder.

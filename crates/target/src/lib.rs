@@ -6,6 +6,7 @@ pub mod debuggee;
 pub mod embedded;
 pub mod files;
 pub mod girbrc_host;
+pub mod local_gems;
 pub mod output_ends;
 pub mod placement;
 pub mod postmortem;

@@ -1,7 +1,9 @@
-//! In every command that girb runs, `app.rb` is short for `ruby app.rb`.
+//! In every command that girb runs, `app.rb` is short for `ruby app.rb`, and leading
+//! `NAME=value` words set variables.
 
 use std::env;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use nix::unistd::{AccessFlags, access};
@@ -11,6 +13,20 @@ use crate::embedded;
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("there is no such file")]
 pub struct MissingScript;
+
+/// The variables that the first words set, as in a shell, and the command after them.
+pub fn split_variables(words: &[OsString]) -> (Vec<(OsString, OsString)>, &[OsString]) {
+    let variables: Vec<_> = words.iter().map_while(|word| assignment(word.as_bytes())).collect();
+    let command = &words[variables.len()..];
+    (variables, command)
+}
+
+fn assignment(word: &[u8]) -> Option<(OsString, OsString)> {
+    let (name, value) = word.split_at(word.iter().position(|byte| *byte == b'=')?);
+    let is_name = !name.first()?.is_ascii_digit()
+        && name.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
+    is_name.then(|| (OsStr::from_bytes(name).into(), OsStr::from_bytes(&value[1..]).into()))
+}
 
 /// `words`, after Ruby if the first is a script in `directory` that cannot be run by itself.
 pub fn with_interpreter(
@@ -46,6 +62,15 @@ mod tests {
     use std::os::unix::fs::PermissionsExt;
 
     use super::*;
+
+    #[test]
+    fn only_leading_assignments_are_variables() {
+        let words = ["A=1=2", "_b=", "./c=3", "D=4"].map(OsString::from);
+        let (variables, command) = split_variables(&words);
+        assert_eq!(variables, [("A".into(), "1=2".into()), ("_b".into(), "".into())]);
+        assert_eq!(command, &words[2..]);
+        assert!(["=1", "1A=2"].iter().all(|word| assignment(word.as_bytes()).is_none()));
+    }
 
     #[test]
     fn only_a_script_that_cannot_run_by_itself_gets_ruby() {

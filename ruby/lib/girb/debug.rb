@@ -3,7 +3,6 @@
 # What drives the debug gem, wherever the requests come from. As in probe.rb, the files require
 # nothing themselves, so that they can be injected into a process that has no girb installed.
 require_relative "probe"
-require_relative "console/question"
 require_relative "debug/adapter"
 require_relative "debug/adapter/session_hooks"
 require_relative "debug/adapter/thread_hooks"

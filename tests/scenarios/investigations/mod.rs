@@ -1,9 +1,11 @@
 //! The `debug` tool, verified fixes, and `girb why` with a model.
 
+mod commands;
 mod explaining;
 mod false_fixes;
 mod fixing;
 mod opinions;
+mod prompt_in_frame;
 mod prompts;
 mod report_secrets;
 mod steps;

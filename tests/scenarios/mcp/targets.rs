@@ -254,3 +254,27 @@ fn rails_has_its_tools_within_the_budget_and_production_is_read_only() {
     );
     assert_contains!(run(&mut client, "put('a.rb', '')"), "read-only");
 }
+
+#[test]
+fn the_users_ruby_is_found_from_an_editors_bare_path() {
+    let ruby = Ruby::newest();
+    for has_shell in [true, false] {
+        let mut scenario = scenario().with_env("PATH", "/usr/bin:/bin");
+        scenario = scenario.with_file("app.rb", "raise RUBY_VERSION");
+        let home = scenario.project.home().to_owned();
+        if has_shell {
+            let profile =
+                format!("echo welcome\nexport PATH='{}':$PATH", ruby.bin_folder().display());
+            scenario.project.write(home.join(".profile"), profile);
+            scenario = scenario.with_env("SHELL", "/bin/sh");
+        } else {
+            std::fs::create_dir_all(home.join(".rbenv/shims")).unwrap();
+            std::os::unix::fs::symlink(&ruby.executable, home.join(".rbenv/shims/ruby")).unwrap();
+        }
+        // An editor has no terminal.
+        let mut command = scenario.project.command(&ruby.executable);
+        command.args(["-e", "Process.setsid; exec(*ARGV)", crate::support::GIRB, "mcp"]);
+        let stop = launch(&mut McpClient::start(command), "app.rb", &[]);
+        assert_contains!(stop["stopped"]["exception"], ruby.version);
+    }
+}

@@ -24,15 +24,18 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let words = match script::with_interpreter(&args.command, Path::new("")) {
+    let (variables, words) = script::split_variables(&args.command);
+    let first = words.first().context("there is no command to run")?;
+    let words = match script::with_interpreter(words, Path::new("")) {
         Ok(words) => words,
         Err(missing) => {
-            eprintln!("girb: {}: {missing}", args.command[0].display());
+            eprintln!("girb: {}: {missing}", first.display());
             return Ok(ExitCode::from(NOT_FOUND));
         }
     };
-    let (program, arguments) = words.split_first().expect("clap requires one");
+    let (program, arguments) = words.split_first().expect("there is a first");
     let mut command = Command::new(program);
+    command.envs(variables);
     embedded::preload(&mut command, "girb/boot/exec").context("cannot unpack its Ruby files")?;
     if args.tty {
         std::fs::File::open("/dev/tty").context("--tty needs a terminal")?;

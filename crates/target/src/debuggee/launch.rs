@@ -54,8 +54,9 @@ pub async fn start(launch: Launch) -> Result<(Link, Vec<String>), DebuggeeError>
     let listener = UnixListener::bind(&socket)?;
     let mut command = command_for(&launch.command, &cwd)?;
     command.env("GIRB_LAUNCH_SOCKET", &socket).env("GIRB_LAUNCH_COMMANDS", commands);
-    let child = Child::spawn(command)
-        .map_err(|error| DebuggeeError::NotStarted { program: launch.command[0].clone(), error })?;
+    let program = command.get_program().display().to_string();
+    let child =
+        Child::spawn(command).map_err(|error| DebuggeeError::NotStarted { program, error })?;
 
     let (probe, first_stop) = choose(listener, &child, launch.patience).await;
     let mut link = Link::new(probe, Some(child));
@@ -66,17 +67,20 @@ pub async fn start(launch: Launch) -> Result<(Link, Vec<String>), DebuggeeError>
 }
 
 fn command_for(words: &[String], cwd: &Path) -> Result<Command, DebuggeeError> {
-    let first = words.first().ok_or(DebuggeeError::Invalid("the command is empty".to_owned()))?;
     let words: Vec<OsString> = words.iter().map(OsString::from).collect();
-    let words = script::with_interpreter(&words, cwd).map_err(|error| {
-        DebuggeeError::NotStarted { program: first.clone(), error: io::Error::other(error) }
-    })?;
+    let (variables, words) = script::split_variables(&words);
+    let first = words.first().ok_or(DebuggeeError::Invalid("the command is empty".to_owned()))?;
+    let words =
+        script::with_interpreter(words, cwd).map_err(|error| DebuggeeError::NotStarted {
+            program: first.display().to_string(),
+            error: io::Error::other(error),
+        })?;
     let mut command = match &words[0] {
         name if name == "ruby" => Command::new(embedded::ruby_executable()),
         path if path.as_encoded_bytes().contains(&b'/') => Command::new(cwd.join(path)),
         name => Command::new(name),
     };
-    command.args(&words[1..]).current_dir(cwd);
+    command.args(&words[1..]).envs(variables).current_dir(cwd);
     embedded::preload(&mut command, "girb/boot/launch")?;
     Ok(command)
 }

@@ -15,14 +15,6 @@ module Girb
       Probe.handle("track") { |params, scope| scope.driver.execution.track(params) }
       Probe.handle("end_turn") { |_, scope| scope.driver.end_turn }
       Probe.handle("overview") { |_, scope| scope.driver.overview }
-      Probe.handle("typed") { |params, scope| question_in(params[:line], scope.binding) }
-
-      # The question in a line that was typed at a debugger's prompt. Any other line goes into the history.
-      def self.question_in(line, binding)
-        question = Question.parse(line, binding) || Question.prose(line, binding)
-        History.add(:command, line) unless question || line.strip.empty?
-        question
-      end
 
       attr_reader :execution
 

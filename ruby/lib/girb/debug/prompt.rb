@@ -32,7 +32,7 @@ module Girb
 
         # What to do with the session for a typed line, or nil if the line is the debugger's own.
         def work_for(line, binding, remote)
-          question = Driver.question_in(line, binding)
+          question = Probe::Inputs.question_in(line, binding)
           return unless question
           return ->(control) { control.transcript.tell_user(REMOTE) } if remote
 

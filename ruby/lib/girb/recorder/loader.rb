@@ -76,8 +76,7 @@ module Girb
 
         def main(bytecode)
           @awaits_main = false
-          folder, = Channel.ask("main", bytecode.absolute_path)
-          @roots << folder if folder
+          @roots = Channel.ask("main", bytecode.absolute_path) || @roots
           replacement(bytecode)
         end
 

@@ -3,6 +3,7 @@
 mod http;
 mod progress;
 mod server;
+mod shell_path;
 mod standard_streams;
 mod stdio;
 
@@ -29,6 +30,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let runtime = super::runtime()?;
     let outcome = runtime.block_on(async {
+        shell_path::restart_with_users_ruby().await;
         let server = Server::new(args.read_only);
         let serving = async {
             match args.http {

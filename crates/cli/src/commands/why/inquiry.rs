@@ -11,7 +11,7 @@ use girb_safety::gate::Gate;
 use girb_target::Target;
 use girb_target::files::LocalFiles;
 use girb_target::postmortem::Postmortem;
-use girb_toolbox::{Action, Event, Frontend, Silent};
+use girb_toolbox::{Action, Event, Frontend, Silent, Toolbox};
 use girb_tools::{Kit, edits};
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
@@ -30,7 +30,7 @@ pub struct Inquiry {
     pub meter: Meter,
     kit: Kit,
     assistant: Assistant,
-    stdio: Arc<Stdio>,
+    pub stdio: Arc<Stdio>,
 }
 
 /// Why there is no inquiry.
@@ -40,6 +40,20 @@ pub enum Absence {
 }
 
 impl Inquiry {
+    pub fn new(kit: Kit, output: Stream) -> std::io::Result<Inquiry> {
+        Ok(Inquiry {
+            postmortem: Postmortem::open()?,
+            meter: Meter::default(),
+            assistant: kit.assistant(),
+            kit,
+            stdio: Stdio::new(output),
+        })
+    }
+
+    pub fn toolbox(&self) -> &Arc<Toolbox> {
+        &self.kit.toolbox
+    }
+
     /// Reads the settings, and sends nothing to a model.
     pub async fn prepare(host: Option<Target>, output: Stream) -> Result<Inquiry, Absence> {
         let prepared = async {
@@ -50,13 +64,7 @@ impl Inquiry {
             trial.models.connect(None, &context).await?;
             let kit = Kit::new(host);
             kit.toolbox.open_for_user(None).await?;
-            anyhow::Ok(Inquiry {
-                postmortem: Postmortem::open()?,
-                meter: Meter::default(),
-                assistant: kit.assistant(),
-                kit,
-                stdio: Stdio::new(output),
-            })
+            anyhow::Ok(Inquiry::new(kit, output)?)
         };
         prepared.await.map_err(|error| match error.downcast_ref::<ModelError>() {
             Some(error) if error.kind == ErrorKind::NotConfigured => Absence::NotConfigured,
@@ -141,7 +149,7 @@ impl Inquiry {
         }
     }
 
-    async fn ask(&mut self, question: &str, signals: &mut Signals) -> Option<String> {
+    pub async fn ask(&mut self, question: &str, signals: &mut Signals) -> Option<String> {
         let (presenter, cancel) = (self.presenter(), CancellationToken::new());
         let (target, frontend) =
             (self.postmortem.target().await, self.meter.around(presenter.clone()));

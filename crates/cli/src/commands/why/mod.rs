@@ -1,7 +1,9 @@
 //! `girb why`: runs a command once and explains its failure.
 
+mod console;
 mod inquiry;
 mod printing;
+mod replayed_input;
 mod running;
 mod usage_meter;
 
@@ -12,12 +14,13 @@ use std::time::Duration;
 
 use girb_protocol::console::Stream;
 use girb_recorder::{Options, Output, Report, Run, Status};
-use girb_safety::gate::Gate;
 use girb_target::project::root_of;
-use girb_target::{Target, girbrc_host, postmortem};
+use girb_target::{girbrc_host, postmortem};
+use girb_toolbox::Toolbox;
 use girb_tools::Kit;
 
 use self::inquiry::{Absence, Inquiry};
+use self::replayed_input::ReplayedInput;
 use self::running::Signals;
 use crate::screen::tell;
 
@@ -41,6 +44,10 @@ pub struct Args {
     /// Have the model find an edit that makes the command pass on a copy, and offer to apply it
     #[arg(long)]
     fix: bool,
+
+    /// Open a prompt in the frame that failed, below the report. It needs no model
+    #[arg(long, conflicts_with_all = ["json", "ask", "fix"])]
+    console: bool,
 
     /// Keep the recording from the model, for `bin/eval` to measure what it adds
     #[arg(long, hide = true)]
@@ -102,14 +109,22 @@ async fn explain(args: &Args) -> anyhow::Result<Status> {
     let host = girbrc_host::start_if_needed(&options.directory);
     let progress = if args.json { Stream::Stderr } else { Stream::Stdout };
     let absence = match &host {
+        Ok(host) if args.console => {
+            let inquiry = Inquiry::new(Kit::new(host.clone()), progress)?;
+            learn_secrets(inquiry.toolbox()).await;
+            return with_inquiry(args, options, inquiry).await;
+        }
+        Err(error) if args.console => anyhow::bail!("cannot load .girbrc: {error}"),
         _ if args.no_model => None,
         Ok(host) => match Inquiry::prepare(host.clone(), progress).await {
-            Ok(inquiry) => return with_model(args, options, inquiry).await,
+            Ok(inquiry) => return with_inquiry(args, options, inquiry).await,
             Err(reason) => Some(reason),
         },
         Err(error) => Some(Absence::Broken(error.to_string())),
     };
-    let gate = gate_of(host.ok().flatten()).await;
+    let toolbox = Kit::new(host.ok().flatten()).toolbox;
+    learn_secrets(&toolbox).await;
+    let gate = toolbox.gate.clone();
     let mut signals = Signals::listen()?;
     let mut run = Run::start(options)?;
     let ended = running::to_the_end(&mut run, &mut signals, std::future::pending()).await?;
@@ -121,18 +136,21 @@ async fn explain(args: &Args) -> anyhow::Result<Status> {
     Ok(report.status)
 }
 
-/// Knows as many of the user's secrets as can be had: a wrong setting does not stop the report.
-async fn gate_of(host: Option<Target>) -> Arc<Gate> {
-    let toolbox = Kit::new(host).toolbox;
+/// Learns as many of the user's secrets as can be had: a wrong setting does not stop the report.
+async fn learn_secrets(toolbox: &Arc<Toolbox>) {
     if toolbox.open_for_user(None).await.is_err() {
         toolbox.gate.learn_environment();
         std::env::current_dir().iter().for_each(|it| toolbox.gate.learn_rails_keys(&root_of(it)));
     }
-    toolbox.gate.clone()
 }
 
-async fn with_model(args: &Args, options: Options, mut inquiry: Inquiry) -> anyhow::Result<Status> {
+async fn with_inquiry(
+    args: &Args,
+    options: Options,
+    mut inquiry: Inquiry,
+) -> anyhow::Result<Status> {
     let mut signals = Signals::listen()?;
+    let input = if args.fix { ReplayedInput::keep()? } else { None };
     let mut run = Run::start(Options {
         preload: vec![postmortem::FEATURE.to_owned()],
         environment: vec![inquiry.postmortem.variable()],
@@ -151,7 +169,13 @@ async fn with_model(args: &Args, options: Options, mut inquiry: Inquiry) -> anyh
     // Whoever has stopped the command does not want to wait for a model.
     if recorded.report.status != Status::Passed && signals.last.is_none() {
         inquiry.begin(&options, &recorded, !args.without_evidence);
-        if args.fix {
+        if args.console {
+            console::converse(&mut inquiry, !args.no_model, &mut signals).await;
+        } else if args.fix {
+            let mut options = options;
+            if let Some(input) = &input {
+                options.input = Some(input.complete().await?);
+            }
             (answer, fix) = inquiry.fix(&options, args.ask.as_deref(), &mut signals).await;
         } else {
             answer = inquiry.explain(args.ask.as_deref(), &mut signals).await;

@@ -107,6 +107,7 @@ impl<'a> Workbench<'a> {
             environment: environment.chain([("PWD".into(), directory.clone().into())]).collect(),
             into: self.options.into.clone(),
             timeout: Some(timeout.min(hang)),
+            input: self.options.input.clone(),
             output: Output::Capture,
             preload: vec![ledger::FEATURE.to_owned()],
             ..Options::new(command, directory)
