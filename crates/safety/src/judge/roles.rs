@@ -35,7 +35,7 @@ static MEMORY_NAMES: Words = Words::new(
     "h hash hsh array arr set map opts options params config configuration settings headers attrs attributes data \
      env errors args kwargs defaults payload json metadata meta counts totals cookies flash str string text buffer \
      buf digest cipher stdout stderr memo acc lookup keys values names ids lines preferences methods variables \
-     constants ancestors deliveries",
+     constants ancestors deliveries screen terminal tty",
 );
 /// What a client hands back or is made from, which is data although it is in the client's namespace.
 const PARTS_OF_CLIENTS: &str =
