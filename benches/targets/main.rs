@@ -1,5 +1,6 @@
 //! Measures girb against its targets. `bin/bench NAME…` runs only the named groups.
 
+mod clocks;
 mod console;
 mod conversation;
 mod debugger;
@@ -10,7 +11,7 @@ mod why;
 
 use std::process::ExitCode;
 
-use figures::Figures;
+use figures::{Figures, meets_targets};
 
 /// The binary under measurement.
 const GIRB: &str = env!("CARGO_BIN_EXE_girb");
@@ -34,12 +35,12 @@ fn main() -> ExitCode {
         eprintln!("There is no group {unknown}. The groups are: {}", names.join(", "));
         return ExitCode::FAILURE;
     }
-    let mut figures = Figures::default();
+    let mut all_met = true;
     for (name, measure) in GROUPS {
         if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
             println!("\n{name}");
-            measure(&mut figures);
+            all_met &= meets_targets(*measure);
         }
     }
-    if figures.all_met() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if all_met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -2,12 +2,12 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
-use std::time::Instant;
 
 use girb_testkit::{Project, Rails};
 
 use crate::GIRB;
-use crate::figures::{Figures, paired_medians};
+use crate::clocks::cpu_of_commands;
+use crate::figures::{Figures, paired_bests};
 
 const PROCESS_PAIRS: usize = 3;
 const BATCHES: usize = 15;
@@ -70,20 +70,20 @@ pub fn measure(figures: &mut Figures) {
         let output = command_in(&project, girb, &command).output().expect("it starts");
         String::from_utf8_lossy(&output.stdout).parse::<f64>().expect("a count") / 1000.0
     };
-    let counts = paired_medians(3, || boot(&[]), || boot(&["exec"]));
+    let counts = paired_bests(3, || boot(&[]), || boot(&["exec"]));
     report("objects made in booting, with girb loaded", counts, "thousand", 1.05);
 
     let tests = |girb| {
-        let started = Instant::now();
-        let output =
-            command_in(&project, girb, &["bin/rails", "test"]).output().expect("it starts");
-        assert!(
-            String::from_utf8_lossy(&output.stdout).contains("0 failures, 1 errors"),
-            "{output:?}"
-        );
-        started.elapsed().as_secs_f64()
+        cpu_of_commands(|| {
+            let output =
+                command_in(&project, girb, &["bin/rails", "test"]).output().expect("it starts");
+            assert!(
+                String::from_utf8_lossy(&output.stdout).contains("0 failures, 1 errors"),
+                "{output:?}"
+            );
+        })
     };
-    let times = paired_medians(RUNS, || tests(&[]), || tests(&["why", "--no-model"]));
+    let times = paired_bests(RUNS, || tests(&[]), || tests(&["why", "--no-model"]));
     report("girb why bin/rails test", times, "s", 2.0);
 }
 
@@ -92,11 +92,10 @@ fn requests(project: &Project) -> (f64, f64) {
     let pair = |_| {
         let (mut plain, mut with_girb) =
             (Server::start(project, &[]), Server::start(project, &["exec"]));
-        paired_medians(BATCHES, || plain.batch(), || with_girb.batch())
+        paired_bests(BATCHES, || plain.batch(), || with_girb.batch())
     };
-    let mut pairs: Vec<(f64, f64)> = (0..PROCESS_PAIRS).map(pair).collect();
-    pairs.sort_by(|left, right| (left.1 / left.0).total_cmp(&(right.1 / right.0)));
-    pairs[PROCESS_PAIRS / 2]
+    let pairs = (0..PROCESS_PAIRS).map(pair);
+    pairs.reduce(|best, next| (best.0.min(next.0), best.1.min(next.1))).expect("there are some")
 }
 
 /// `command`, behind girb's own arguments if there are any.

@@ -8,7 +8,7 @@ use girb_testkit::{Project, Ruby};
 use serde_json::Value;
 
 use crate::GIRB;
-use crate::figures::{Figures, paired_medians};
+use crate::figures::{Figures, paired_bests};
 
 const RUNS: usize = 3;
 
@@ -94,7 +94,7 @@ fn seconds(mut command: Command) -> f64 {
 fn slowdown(figures: &mut Figures, name: &str, ruby: &Ruby, program: &str, limit: f64) {
     let project = Project::new(ruby);
     project.write("main.rb", program);
-    let (plain, recorded) = paired_medians(
+    let (plain, recorded) = paired_bests(
         RUNS,
         || seconds(command(&project, "ruby", &["main.rb"])),
         || seconds(command(&project, GIRB, &["why", "--no-model", "main.rb"])),
