@@ -31,6 +31,9 @@ module Girb
         Original::File.file?(absolute) ? absolute : path
       end
 
+      # How every path starts that is not the application's.
+      def foreign = ["<internal:", *console, *library_roots]
+
       def library_roots
         gems = defined?(::Gem) ? ::Gem.path : []
         ruby = defined?(::RbConfig) ? ::RbConfig::CONFIG.values_at("rubylibprefix", "sitedir", "vendordir") : []

@@ -120,7 +120,7 @@ module Girb
     end
 
     def project_path?(path)
-      @foreign_paths ||= ["<internal:", *Paths.console, *Paths.library_roots]
+      @foreign_paths ||= Paths.foreign
       !path.nil? && !path.start_with?(*@foreign_paths)
     end
   end

@@ -51,11 +51,11 @@ module Girb
       end
 
       def frames
-        libraries = ["<internal:", *Paths.library_roots]
+        foreign = Paths.foreign
         room = MAX_FRAMES_WITH_LOCALS
         @stop.frames.first(MAX_FRAMES).each_with_index.map do |frame, index|
           # The selected frame's variables are in the snapshot.
-          wanted = frame.binding && index != @stop.frame_index && !frame.file.start_with?(*libraries)
+          wanted = frame.binding && index != @stop.frame_index && !frame.file.start_with?(*foreign)
           locals = wanted && (room -= 1) >= 0 ? Probe::Snapshot.locals_of(frame.binding).first(12) : []
           { **frame(frame), locals: @describer.variables(locals, CALLER_VALUE_BYTES) }
         end

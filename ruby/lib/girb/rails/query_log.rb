@@ -46,10 +46,10 @@ module Girb
       # The innermost line of the application's own code.
       def call_site
         root = "#{Paths.rails_root}/"
-        foreign = ["#{root}bin/", Paths::OWN_FOLDER]
+        foreign = ["#{root}bin/", *Paths.foreign]
         Original::Thread.each_caller_location do |call|
           path = call.absolute_path || call.path
-          own = path&.start_with?(root) && !path.start_with?(*foreign) && !path.include?("/gems/")
+          own = path&.start_with?(root) && !path.start_with?(*foreign)
           return { file: path, line: call.lineno } if own
         end
         nil
