@@ -127,7 +127,7 @@ impl Scenario {
         Scenario { opens_pry: true, ..self.with_env("RUBYLIB", Rails::pry_load_path()) }
     }
 
-    pub fn with_file(self, path: &str, content: impl AsRef<[u8]>) -> Scenario {
+    pub fn with_file(self, path: &str, content: &str) -> Scenario {
         self.project.write(path, content);
         self
     }

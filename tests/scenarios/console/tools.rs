@@ -66,8 +66,8 @@ fn files_are_read_found_and_searched() {
     let scenario = Scenario::new(Ruby::newest())
         .with_file("lib/shop/cart.rb", &CART.replace('\n', "\r\n"))
         .with_file("log/big.log", &"sum += price\n".repeat(1000))
-        .with_file("logo.png", b"\x89PNG\0 sum")
         .with_file(".gitignore", "log/\n");
+    scenario.project.write("logo.png", b"\x89PNG\0 sum");
     let mut console = scenario.open(&[]);
 
     let read = console

@@ -378,7 +378,7 @@ fn the_users_mcp_server_gets_a_null_that_its_schema_allows_and_no_secret() {
 fn with_files_server() -> Scenario {
     let server = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/mcp/files_server.rb");
     let entry = format!("{{ files: {{ command: 'ruby', args: [{server:?}] }} }}");
-    scenario().with_file(".girbrc", format!("Girb.configure {{ _1.mcp_servers = {entry} }}"))
+    scenario().with_file(".girbrc", &format!("Girb.configure {{ _1.mcp_servers = {entry} }}"))
 }
 
 #[test]

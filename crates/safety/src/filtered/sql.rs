@@ -248,9 +248,8 @@ impl<'a> Lexer<'a> {
                 ')' | ']' if depth > 0 => break,
                 ')' | ']' | '}' | ',' | ';' => tokens.push(Token::Break),
                 '\n' if matches!(tokens.last(), Some(Token::Literal(_))) && depth == 0 => {
-                    if !self.rest().trim_start().starts_with(['|', '=']) {
-                        tokens.push(Token::Break);
-                    }
+                    let goes_on = self.rest().trim_start().starts_with(['|', '=']);
+                    tokens.extend((!goes_on).then_some(Token::Break));
                 }
                 '\'' => tokens.push(self.string(start)),
                 '"' => tokens.extend(self.double_quoted_string(start)),

@@ -155,9 +155,8 @@ fn words(text: &str, mut index: usize, crosses_lines: bool) -> impl Iterator<Ite
             return Some(content);
         }
         index = run_end(text, start, |byte| {
-            !byte.is_ascii_whitespace()
-                && !b"\"'`\\;|".contains(&byte)
-                && !(is_list && byte == b',')
+            let ends_item = is_list && byte == b',';
+            !(ends_item || byte.is_ascii_whitespace() || b"\"'`\\;|".contains(&byte))
         });
         // A quote opens the value in `-p'a b'` and `ann:'a b'`. Elsewhere it closes the string that holds the command.
         let word = &text[start..index];
