@@ -68,4 +68,5 @@ jobs:
       # The version that .rubocop.yml is written for.
       - run: gem install rubocop --version "~> 1.39.0"
       - run: bin/lint
+      - run: bin/signatures
       - run: bin/eval

@@ -4,7 +4,7 @@ require "minitest/autorun"
 require "tmpdir"
 require "girb-ruby_llm"
 
-# Calls the whole public API. bin/lint also runs this under RBS's runtime checker.
+# Calls the whole public API. bin/signatures also checks its types.
 class PublicApiTest < Minitest::Test
   SETTINGS = {
     model: "ollama/qwen3", base_url: "http://localhost/v1", api_key: "a-key-to-hide", expert_model: "big",

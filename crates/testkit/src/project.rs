@@ -31,12 +31,14 @@ impl Project {
         fs::create_dir_all(&root).expect("the project folder");
         fs::create_dir_all(&home).expect("the home folder");
         let path = env::join_paths([ruby.bin_folder(), Path::new("/usr/bin"), Path::new("/bin")]);
-        let env = BTreeMap::from([
+        let mut env = BTreeMap::from([
             ("PATH".to_owned(), path.expect("a valid PATH")),
             ("HOME".to_owned(), home.clone().into()),
             ("LANG".to_owned(), "C.UTF-8".into()),
             ("TERM".to_owned(), "xterm-256color".into()),
         ]);
+        // By this, bin/signatures watches each Ruby.
+        env.extend(env::var_os("GIRB_TEST_RUBYOPT").map(|options| ("RUBYOPT".to_owned(), options)));
         Project { _folder: folder, root, home, env }
     }
 

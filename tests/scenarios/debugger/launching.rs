@@ -38,7 +38,7 @@ impl Launcher {
             .filter_map(|(name, value)| Some(format!("{}={}", name.to_str()?, value?.to_str()?)));
         let words = words.iter().map(|word| word.to_string());
         self.runtime.block_on(Debuggee::launch(Launch {
-            command: ["env".to_owned()].into_iter().chain(settings).chain(words).collect(),
+            command: settings.chain(words).collect(),
             breakpoints: breakpoints.iter().map(|place| place.to_string()).collect(),
             cwd: self.project.root().to_owned(),
             patience,

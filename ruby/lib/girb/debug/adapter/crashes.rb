@@ -76,9 +76,8 @@ module Girb
 
         # A runner's own script, such as bin/rake, only leads into the runner.
         def in_program?(frames)
-          libraries = Paths.library_roots
-          paths = Array(frames).map(&:path).select { Adapter.program_path?(_1) && !_1.start_with?(*libraries) }
-          paths.any? { !_1.match?(RUNNER_SCRIPT) }
+          foreign = Paths.foreign
+          Array(frames).map(&:path).any? { !_1.start_with?(*foreign) && !_1.match?(RUNNER_SCRIPT) }
         end
 
         def suspend(reason, error, frames)
