@@ -92,8 +92,9 @@ impl Postmortem {
 
     async fn find_fork(&mut self) {
         if self.folder.path().join("fork.taken").exists() {
-            self.fork.placeholder = None;
+            // The process may not have opened the pipe yet, so the placeholder stays meanwhile.
             timeout(PATIENCE, self.fork.await_process()).await.ok();
+            self.fork.placeholder = None;
         }
     }
 }

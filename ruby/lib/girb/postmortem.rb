@@ -36,19 +36,27 @@ module Girb
 
       # An error without a backtrace, such as one of syntax, came before any frame.
       def failing?(ending)
-        SystemExit === ending ? !ending.success? : Array(ending&.backtrace).any?
+        return !ending.success? if SystemExit === ending
+
+        Exception === ending && Array(Exception.instance_method(:backtrace).bind_call(ending)).any?
       end
 
       def wait_in_place(ending)
         pipes = CorePipes.take(@folder, "own") or return
         end_other_threads
         # Ruby would print this last of all, after girb's report.
-        $stderr.write(ending.full_message) unless SystemExit === ending
+        $stderr.write(last_words(ending)) unless SystemExit === ending
         Original.flush_output
         disconnect([0, 1, 2])
         $stderr = STDERR
         pipes.announce(Original::Process.pid)
         pipes.serve
+      end
+
+      def last_words(ending)
+        Exception.instance_method(:full_message).bind_call(ending)
+      rescue Exception
+        "#{Probe::Errors.summary(ending)}\n"
       end
 
       # Ruby is about to do the same, and their work must not go on meanwhile.
@@ -63,7 +71,11 @@ module Girb
       # It forks twice, so that nothing that waits for this process's children waits for that one.
       def leave_fork
         pipes = CorePipes.take(@folder, "fork") or return
-        Original::Process.wait(quiet_fork { pipes.announce(quiet_fork { stand_in(pipes) }) })
+        Original::Process.wait(quiet_fork do
+          # First, since whoever waits for this process may end its whole group straight afterwards.
+          Original::Process.setsid
+          pipes.announce(quiet_fork { stand_in(pipes) })
+        end)
       ensure
         pipes&.close
       end
@@ -80,7 +92,6 @@ module Girb
 
       # A pipe, a port or a lock that the fork kept open could hold up the rest of the command.
       def stand_in(pipes)
-        Original::Process.setsid
         disconnect(Original::Dir.children("/dev/fd").map(&:to_i) - pipes.descriptors)
         pipes.serve
       end

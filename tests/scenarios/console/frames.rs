@@ -126,3 +126,24 @@ fn with_tty_a_prompt_reads_the_terminal_and_the_program_its_input() {
         }
     });
 }
+
+#[test]
+fn an_exception_with_odd_overrides_goes_with_the_question() {
+    let program = "class Odd < StandardError
+  def equal?(_) = false
+  def hash = raise('no hash')
+  def inspect = raise('no inspect')
+  def message = $asking ? raise('no message') : super
+  def backtrace = $asking ? 7 : super
+  def cause = $asking ? self : nil
+end
+
+def ship(weight) = raise(Odd, 'too heavy')
+";
+    in_every_console(|repl| {
+        let mut console = repl.scenario().with_file("odd.rb", program).open(&["-r", "./odd"]);
+        console.run("ship(99)");
+        console.run("$asking = true");
+        assert_contains!(console.message_for("qq"), "Odd: too heavy", "odd.rb:10", "weight = 99");
+    });
+}

@@ -81,3 +81,13 @@ fn there_is_no_prompt_without_a_failure_in_ruby() {
     let failed = girb(&scenario, &["why", "--console", "false"]);
     assert_contains!(failed.stdout, "There is no prompt");
 }
+
+#[test]
+fn a_process_is_kept_although_its_runner_ends_the_whole_group() {
+    let runner = "pid = spawn('ruby', 'app.rb', pgroup: true)\nProcess.wait(pid)\n\
+        Process.kill(:KILL, -pid) rescue nil\nexit 1";
+    let scenario = shop().without_model().with_file("runner.rb", runner);
+    let (mut terminal, shown) = open(&scenario, &["runner.rb"]);
+    assert_contains!(shown, "At app.rb:5");
+    assert_contains!(enter(&mut terminal, "count"), "=> 3");
+}
