@@ -9,6 +9,7 @@ AllCops:
     # Programs with planted bugs, whose line numbers are the expected results.
     - "eval/cases/**/*"
     - "tests/fixtures/{fibers,stubs}/*"
+    - "tests/why/cases/**/*"
 
 Gemspec/RequiredRubyVersion:
   Enabled: false
@@ -53,6 +54,23 @@ Style/GlobalStdStream:
 
 Style/HashSyntax:
   EnforcedShorthandSyntax: either
+
+# These four ask for methods that a program can redefine, which the recorder must not call.
+Style/MultipleComparison:
+  Exclude:
+    - "ruby/lib/girb/recorder/*.rb"
+
+Style/NumericPredicate:
+  Exclude:
+    - "ruby/lib/girb/recorder/*.rb"
+
+Style/SymbolProc:
+  Exclude:
+    - "ruby/lib/girb/recorder/*.rb"
+
+Style/ZeroLengthPredicate:
+  Exclude:
+    - "ruby/lib/girb/recorder/*.rb"
 
 Style/SpecialGlobalVars:
   # The long names need `require "English"`, which would activate a gem.

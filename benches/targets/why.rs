@@ -2,9 +2,10 @@
 
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::Instant;
 
 use girb_testkit::{Project, Ruby};
+use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
 use serde_json::Value;
 
 use crate::GIRB;
@@ -26,6 +27,34 @@ class OrdersTest < Minitest::Test
   150.times do |number|
     define_method("test_#{number}") { assert_equal 40, Orders.table(Orders.totals(Orders.xml(40))).size }
   end
+end
+"#;
+
+/// Small tests of a small model, `COUNT` of them. The last one fails.
+const PROJECT_SUITE: &str = r#"
+require "minitest/autorun"
+Item = Struct.new(:name, :cents, :count)
+class Cart
+  def initialize(member:) = (@member = member; @items = [])
+  def add(name, cents, count = 1) = tap { @items << Item.new(name.strip.capitalize, cents, count) }
+  def net = @items.sum { |item| item.cents * item.count }
+  def discount = @member && net > 1000 ? net / 10 : 0
+  def total = net - discount
+  def by_name = @items.group_by(&:name).transform_values { |items| items.sum(&:count) }
+  def receipt = by_name.sort.map { |name, count| format("%-10s %d", name, count) }.join("\n")
+end
+class CartTest < Minitest::Test
+  i_suck_and_my_tests_are_order_dependent!
+  COUNT.times do |number|
+    define_method("test_#{number}") do
+      cart = Cart.new(member: number.even?)
+      %w[tea jam oil tea].each_with_index { |name, index| cart.add(" #{name}", 100 * index + number, 2) }
+      assert_operator cart.total, :<=, cart.net
+      assert_equal 4, cart.by_name["Tea"]
+      assert_includes cart.receipt, "Jam"
+    end
+  end
+  def test_last = assert_equal(1, Cart.new(member: true).total)
 end
 "#;
 
@@ -55,28 +84,89 @@ text = JSON.generate(Array.new(2000) { |index| { id: index, name: "item" } })
 2000.times { JSON.parse(text).size }
 "#;
 
-/// Ends a program in failure, after the recording has been handed over and analysed. Prints the
-/// peak memory of Ruby and of its parent, in kB.
+/// The loops end in a failure, so that their time includes handing the recording over.
+const FAILURE: &str = "nil.fail";
+
+/// Goes before a program that fails. Prints the peak memory of Ruby and of its parent, in kB, after the
+/// recording has been handed over and analysed.
 const PEAKS: &str = r#"
-report = -> { puts [$$, Process.ppid].map { |pid| File.read("/proc/#{pid}/status")[/VmHWM:\s*(\d+)/, 1] } }
-defined?(Girb) ? Girb::Recorder.after_failure { report.call } : report.call
-nil.fail
+report = -> { [$$, Process.ppid].each { |pid| puts "peak #{File.read("/proc/#{pid}/status")[/VmHWM:\s*(\d+)/, 1]}" } }
+defined?(Girb) ? Girb::Recorder.after_failure { report.call } : at_exit(&report)
 "#;
 
 pub fn measure(figures: &mut Figures) {
+    let suite_of = |count: usize| PROJECT_SUITE.replace("COUNT", &count.to_string());
     for ruby in [&Ruby::all()[0], Ruby::newest()] {
-        let on = |name: &str| format!("{name}, Ruby {}", ruby.version);
-        slowdown(figures, &on("a suite that works in gems"), ruby, SUITE, 2.0);
-        slowdown(figures, &on("a loop of arithmetic"), ruby, ARITHMETIC, 20.0);
-        slowdown(figures, &on("a loop of calls and objects"), ruby, CALLS, 20.0);
+        let mut slowdown = |name: &str, project: Project, limit: f64| {
+            let (plain, recorded) = cpu_times(&project);
+            let (name, detail) = (
+                format!("{name}, Ruby {}", ruby.version),
+                format!("{plain:.2} s to {recorded:.2} s"),
+            );
+            figures.at_most(&name, recorded / plain, limit, "×", &detail);
+        };
+        slowdown("a suite that works in gems", project_with(ruby, SUITE), 1.5);
+        slowdown(
+            "a suite of small tests of project code",
+            project_with(ruby, &suite_of(5000)),
+            3.0,
+        );
+        slowdown("a suite that works in a parser of its own", with_own_rexml(ruby), 3.0);
+        slowdown(
+            "a loop of arithmetic",
+            project_with(ruby, &format!("{ARITHMETIC}{FAILURE}")),
+            12.0,
+        );
+        slowdown(
+            "a loop of calls and objects",
+            project_with(ruby, &format!("{CALLS}{FAILURE}")),
+            12.0,
+        );
     }
+    let [few, many] =
+        [2000, 20_000].map(|count| cpu_times(&project_with(Ruby::newest(), &suite_of(count))).1);
+    figures.at_most(
+        "time at ten times the tests",
+        many / few,
+        10.0,
+        "×",
+        &format!("{few:.2} s to {many:.2} s"),
+    );
     analysis(figures);
     // Only Linux tells a process its peak memory.
     if cfg!(target_os = "linux") {
-        added_memory(figures, "memory added to a loop of calls", CALLS);
-        added_memory(figures, "memory added to 1 GB of strings", LARGE_VALUES);
-        added_memory(figures, "memory added to parsing JSON", LARGE_GRAPHS);
+        for (name, program) in [
+            ("a loop of calls", CALLS),
+            ("1 GB of strings", LARGE_VALUES),
+            ("parsing JSON", LARGE_GRAPHS),
+        ] {
+            added_memory(figures, name, &format!("{program}\n{FAILURE}"));
+        }
+        let [few, many] = [2000, 20_000]
+            .map(|count| added_memory(figures, &format!("{count} tests"), &suite_of(count)));
+        figures.at_most("memory added at ten times the tests", many / few, 10.0, "×", "");
     }
+}
+
+fn project_with(ruby: &Ruby, program: &str) -> Project {
+    let project = Project::new(ruby);
+    project.write("main.rb", program);
+    project
+}
+
+/// The suite that works in gems, with REXML copied into the project, so that nearly all of its time is recorded.
+fn with_own_rexml(ruby: &Ruby) -> Project {
+    let project =
+        project_with(ruby, &format!("$LOAD_PATH.unshift File.expand_path('lib')\n{SUITE}"));
+    let copy =
+        "FileUtils.cp_r(File.join(Gem::Specification.find_by_name('rexml').gem_dir, 'lib'), '.')";
+    assert!(
+        command(&project, "ruby", &["-rfileutils", "-e", copy])
+            .status()
+            .expect("it starts")
+            .success()
+    );
+    project
 }
 
 fn command(project: &Project, program: &str, arguments: &[&str]) -> Command {
@@ -85,27 +175,23 @@ fn command(project: &Project, program: &str, arguments: &[&str]) -> Command {
     command
 }
 
-fn seconds(mut command: Command) -> f64 {
-    let started = Instant::now();
-    assert!(command.output().expect("it starts").status.success(), "{command:?} failed");
-    started.elapsed().as_secs_f64()
-}
-
-fn slowdown(figures: &mut Figures, name: &str, ruby: &Ruby, program: &str, limit: f64) {
-    let project = Project::new(ruby);
-    project.write("main.rb", program);
-    let (plain, recorded) = paired_bests(
+/// The CPU seconds of the plain run, and of girb with the run that it records.
+fn cpu_times(project: &Project) -> (f64, f64) {
+    let spent = || {
+        let usage = getrusage(UsageWho::RUSAGE_CHILDREN).expect("the children's usage");
+        (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6
+    };
+    let status = command(project, "ruby", &["main.rb"]).output().expect("it starts").status;
+    let seconds = |mut command: Command| {
+        let before = spent();
+        assert_eq!(command.output().expect("it starts").status, status, "{command:?}");
+        spent() - before
+    };
+    paired_bests(
         RUNS,
-        || seconds(command(&project, "ruby", &["main.rb"])),
-        || seconds(command(&project, GIRB, &["why", "--no-model", "main.rb"])),
-    );
-    figures.at_most(
-        name,
-        recorded / plain,
-        limit,
-        "×",
-        &format!("{plain:.2} s to {recorded:.2} s"),
-    );
+        || seconds(command(project, "ruby", &["main.rb"])),
+        || seconds(command(project, GIRB, &["why", "--no-model", "main.rb"])),
+    )
 }
 
 fn report(mut command: Command) -> Value {
@@ -134,11 +220,11 @@ fn analysis(figures: &mut Figures) {
     }
 }
 
-fn added_memory(figures: &mut Figures, name: &str, program: &str) {
-    let project = Project::new(Ruby::newest());
-    project.write("main.rb", format!("{program}{PEAKS}"));
+fn added_memory(figures: &mut Figures, name: &str, program: &str) -> f64 {
+    let project = project_with(Ruby::newest(), &format!("{PEAKS}{program}"));
     let megabytes = |text: &str| -> Vec<f64> {
-        text.lines().flat_map(str::parse).map(|kb: f64| kb / 1024.0).collect()
+        let peaks = text.lines().filter_map(|line| line.strip_prefix("peak "));
+        peaks.flat_map(str::parse).map(|kb: f64| kb / 1024.0).collect()
     };
     let output = command(&project, "ruby", &["main.rb"]).output().expect("it starts");
     let plain = megabytes(&String::from_utf8_lossy(&output.stdout))[0];
@@ -147,5 +233,6 @@ fn added_memory(figures: &mut Figures, name: &str, program: &str) {
         panic!("no peaks in {recorded}");
     };
     let detail = format!("Ruby {plain:.0} MB to {ruby:.0} MB, girb {girb:.0} MB");
-    figures.at_most(name, ruby + girb - plain, 256.0, " MB", &detail);
+    figures.at_most(&format!("memory added to {name}"), ruby + girb - plain, 256.0, " MB", &detail);
+    ruby + girb - plain
 }

@@ -20,7 +20,6 @@ LAYERS = [
 ].freeze
 # Only tests use these, and they use no other crate.
 FOR_TESTS = %w[testkit scripted-model].freeze
-CIRCLES_ALLOWED = %w[origin].freeze
 
 def upward_uses(crate, manifest)
   layer = FOR_TESTS.include?(crate) ? 0 : LAYERS.index { _1.include?(crate) }
@@ -60,7 +59,7 @@ abort "There is no crate in #{Dir.pwd}/crates." if manifests.empty?
 faults = manifests.flat_map do |manifest|
   folder = File.dirname(manifest)
   crate = File.basename(folder)
-  found = CIRCLES_ALLOWED.include?(crate) ? [] : circles(crate, RustModule.new("#{folder}/src/lib.rs"))
+  found = circles(crate, RustModule.new("#{folder}/src/lib.rs"))
   upward_uses(crate, File.read(manifest)) + found
 end
 abort faults.join("\n") unless faults.empty?

@@ -104,11 +104,17 @@ fn inline_code_is_recorded() {
 
 #[test]
 fn a_long_run_says_what_it_dropped_and_claims_nothing_from_it() {
-    let report = report_on("LIMIT = nil\nn = 0\nn += 1 while n < 500_000\nLIMIT + 1");
-    let failure = &report["failures"][0];
-    assert!(failure["origin"].is_null(), "{failure:#}");
-    assert_says(&failure["notes"], "older events were dropped");
-    assert_eq!(place(&failure["suspects"][0]), "main.rb:1");
+    let looping = |body: &str| {
+        let program =
+            format!("limit = nil\nn = 0\nwhile n < 300_000\n  n += 1\n  {body}\nend\nlimit + 1");
+        let failure = report_on(&program)["failures"][0].clone();
+        assert_says(&failure["notes"], "the middle of the run was dropped");
+        failure
+    };
+    assert_origin(&looping("limit = nil if n < 0"), "main.rb:1");
+    let hidden = looping("limit = nil if n == 100_000");
+    assert!(hidden["origin"].is_null(), "{hidden:#}");
+    assert_eq!(place(&hidden["suspects"][0]), "main.rb:5");
 }
 
 #[test]

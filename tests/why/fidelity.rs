@@ -94,21 +94,61 @@ fn the_process_looks_the_same_from_inside() {
 }
 
 #[test]
-fn line_coverage_is_measured_or_its_loss_is_told() {
+fn coverage_counts_the_same() {
     let program = r#"
         require "coverage"
-        Coverage.start
+        Coverage.start(:all)
         require_relative "other"
-        p Coverage.result.values
+        show = lambda do |result|
+          p result[:lines], result[:methods].map { |key, count| [*key.drop(1), count] }.sort
+          p result[:branches].map { |key, targets| [key, targets.values] }
+        end
+        show.call(Coverage.peek_result.values.last)
+        Coverage.result(stop: false, clear: true)
+        sign(-4)
+        show.call(Coverage.result.values.last)
+        sign(nil)
     "#;
-    let [oldest, newest] = both_parsers().map(|ruby| {
-        let project = project_with(ruby, &format!("{program}\nexit 1"));
-        project.write(
-            "other.rb",
-            "def sign(n)\n  if n > 0\n    1\n  else\n    -1\n  end\nend\nsign(1)\n",
+    for ruby in Ruby::all() {
+        let project = project_with(ruby, program);
+        project.write("other.rb", include_str!("programs/measured.txt"));
+        assert!(assert_undisturbed(&project, &[]).contains("[:\"&.\", "));
+        assert_eq!(report(&project, &["main.rb"])["failures"][0]["origin"]["line"], 13);
+    }
+}
+
+#[test]
+fn the_recorder_calls_nothing_that_the_program_has_redefined() {
+    let program = r#"
+        require "erb"
+        require "minitest/autorun"
+        require_relative "vendor/spy"
+        require_relative "other"
+        class SpiedTest < Minitest::Test
+          def test_passing = assert_equal(3, 3000.times.map { |n| "row #{n}" }.first(3).size)
+          def test_template = ERB.new("<%= Thread.new { GC.start }.value.size %>").result
+          def test_values = [Time.now, 1.5, 1..2, 2**70, 1r, /a/, Pair.new({ "a" => :b }), self].fetch(9)
+        end
+    "#;
+    for ruby in Ruby::all() {
+        let project = project_with(ruby, program);
+        project.write("vendor/spy.rb", include_str!("programs/spy.rb"));
+        project.write("other.rb", "Pair = Struct.new(:left)");
+        let report = report(&project, &["main.rb"]);
+        assert_says(&report["stdout"], "3 runs, 1 assertions, 0 failures, 2 errors");
+        assert!(
+            !report["stdout"].to_string().contains("the recorder called"),
+            "{}",
+            report["stdout"]
         );
-        project
-    });
-    assert_undisturbed(&newest, &[]);
-    assert_says(&report(&oldest, &["main.rb"])["notes"], "coverage tools count no line");
+        assert_eq!(report["failures"].as_array().map(Vec::len), Some(2), "{report:#}");
+
+        // The spy does see a call from there.
+        project.write("vendor/girb/recorder/x.rb", "[].first");
+        project.write("other.rb", "require_relative 'vendor/girb/recorder/x'");
+        assert_says(
+            &crate::support::report(&project, &["main.rb"])["stdout"],
+            "the recorder called Array#first",
+        );
+    }
 }

@@ -7,7 +7,7 @@ use girb_testkit::{Project, Ruby};
 
 use crate::support::project_with;
 
-fn options(project: &Project) -> Options {
+pub fn options(project: &Project) -> Options {
     girb_target::embedded::install(girb_testkit::ruby_files());
     // The library adds to its caller's environment, so `env` is told to drop the rest.
     let keep = r#"exec env -i RUBYOPT="$RUBYOPT" RUBYLIB="$RUBYLIB" GIRB_RECORDER="$GIRB_RECORDER" "$0" main.rb"#;

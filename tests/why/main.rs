@@ -1,5 +1,6 @@
 //! `girb why` on real Rubies.
 
+mod cases;
 mod endings;
 mod fidelity;
 mod generated;
@@ -10,3 +11,5 @@ mod report;
 mod sources;
 mod suites;
 mod support;
+mod trace;
+mod truth;

@@ -28,9 +28,8 @@ error: `customer.address` is nil because of main.rb:4
   NoMethodError: undefined method 'upcase' for nil
 
    --> main.rb:8
-  8 | …t cannot fit in the terminal, for #{customer.name} at #{customer.address…
-    |                                                          ^^^^^^^^^^^^^^^^
-    |                                                          nil
+  8 | ...r #{customer.name} at #{customer.address.upcase}"
+    |                            ^^^^^^^^^^^^^^^^ nil
 
 origin: `row[:address]` is nil; the hash has the key "address", not :address
    --> main.rb:4
@@ -117,6 +116,6 @@ fn suspects_say_what_happened_and_are_not_mere_names() {
     );
     let suspects = &report["failures"][0]["suspects"];
     assert_says(suspects, "`item[:price]` gave 120");
-    assert_says(suspects, "changed this Array, which ended up as [{price: 120}]");
+    assert_says(suspects, "changed this Array to [{price: 120}]");
     assert!(!suspects.to_string().contains(":price is written here"), "{suspects:#}");
 }

@@ -11,12 +11,16 @@ use serde_json::Value;
 static PROVIDER: LazyLock<TcpListener> =
     LazyLock::new(|| TcpListener::bind("127.0.0.1:0").expect("a loopback port"));
 
-pub fn girb_why(project: &Project, arguments: &[&str]) -> Command {
+pub fn girb(project: &Project, arguments: &[&str]) -> Command {
     let mut command = project.command(env!("CARGO_BIN_EXE_girb"));
     let address = PROVIDER.local_addr().expect("it is bound");
     command.env("GIRB_BASE_URL", format!("http://{address}"));
-    command.args(["why", "--no-model"]).args(arguments);
+    command.args(arguments);
     command
+}
+
+pub fn girb_why(project: &Project, arguments: &[&str]) -> Command {
+    girb(project, &[&["why", "--no-model"], arguments].concat())
 }
 
 pub fn run(mut command: Command) -> Output {

@@ -1,122 +1,47 @@
-//! All that is known about one run of a command, which may have many Ruby processes.
+//! A run, and what has been found out about its failures.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use crate::finding::{Analyst, ErrorFacts, Finding, ThreadFacts};
-use crate::named;
-use crate::program::{Program, Rewritten, Source};
-use crate::ranking::Spectrum;
+use girb_trace::Run;
+
+use crate::edges::past::Past;
+use crate::finding::{self, Finding};
 use crate::report::{Failure, Provenance};
-use crate::trace::{Batch, Trace, numbers};
-
-/// How many events are kept, among all processes.
-const CAPACITY: usize = 1_000_000;
-
-/// Events from one process.
-pub struct Handover {
-    pub process: String,
-    /// The process that sent the batches before: itself, or the one that it was forked from.
-    pub predecessor: String,
-    /// How many batches came before.
-    pub position: u64,
-    /// How many events were dropped since the last batch.
-    pub dropped: u64,
-    pub batch: Batch,
-}
-
-#[derive(Clone, Default)]
-struct Process {
-    trace: Trace,
-    batches: u64,
-}
+use crate::{named, provenance};
 
 pub struct Investigation {
+    /// The recorder adds to it.
+    pub run: Run,
     directory: PathBuf,
-    program: Program,
-    processes: HashMap<String, Process>,
-    /// The process that failed last, whose trace is kept for questions.
-    failed: Option<String>,
     findings: Vec<Finding>,
-    spectrum: Spectrum,
-    has_stopped: bool,
+    /// The finding that questions are about, whose process keeps its steps.
+    subject: Option<usize>,
 }
 
 impl Investigation {
     /// Paths inside `directory` are shown relative to it.
     pub fn new(directory: PathBuf) -> Investigation {
-        Investigation {
-            directory,
-            program: Program::default(),
-            processes: HashMap::new(),
-            failed: None,
-            findings: Vec::new(),
-            spectrum: Spectrum::default(),
-            has_stopped: false,
+        Investigation { run: Run::default(), directory, findings: Vec::new(), subject: None }
+    }
+
+    /// Explains it at once, since its steps may have to make room for later ones.
+    pub fn add_failure(&mut self, failure: girb_trace::Failure) {
+        self.run.add_failure(failure);
+        let Some(finding) =
+            finding::find(&self.run, self.run.failures().len() - 1, &self.directory)
+        else {
+            return;
+        };
+        let is_same_process =
+            self.subject_process() == Some(self.run.failures()[finding.index].process);
+        if !finding.is_second_hand || self.subject.is_none() || is_same_process {
+            self.subject = Some(self.findings.len());
         }
+        self.findings.push(finding);
     }
 
-    /// The code to run in place of `source`, unless it cannot be recorded.
-    pub fn add_source(&mut self, source: Source) -> Option<&Rewritten> {
-        self.program.add(source)
-    }
-
-    pub fn add_events(&mut self, handover: Handover) -> Arc<Batch> {
-        let Handover { process, predecessor, position, mut dropped, batch } = handover;
-        if !self.processes.contains_key(&process) {
-            let inherited = self.processes.get(&predecessor).filter(|it| it.batches == position);
-            dropped += u64::from(inherited.is_none() && position > 0);
-            self.processes.insert(process.clone(), inherited.cloned().unwrap_or_default());
-        }
-        let capacity = CAPACITY / self.processes.len();
-        let (process, batch) = (self.processes.entry(process).or_default(), Arc::new(batch));
-        process.batches = position + 1;
-        process.trace.extend(&self.program, batch.clone(), dropped, capacity);
-        batch
-    }
-
-    /// `errors` are an exception and its causes.
-    pub fn add_failure(
-        &mut self,
-        handover: Handover,
-        test: Option<String>,
-        errors: Vec<ErrorFacts>,
-    ) {
-        let process = handover.process.clone();
-        let batch = self.add_events(handover);
-        let trace = &self.processes[&process].trace;
-        if test.is_some() {
-            self.spectrum
-                .add_failure(trace.events[trace.test_start as usize..].iter().map(|it| it.node));
-        }
-        let finding = self.analyst(trace).failure(test, errors, &batch.subjects());
-        self.note(process, finding);
-    }
-
-    pub fn add_hang(&mut self, handover: Handover, threads: Vec<ThreadFacts>) {
-        let process = handover.process.clone();
-        let batch = self.add_events(handover);
-        let finding =
-            self.analyst(&self.processes[&process].trace).hang(threads, &batch.subjects());
-        self.note(process, Some(finding));
-    }
-
-    /// `keys` are those of the events of a test that passed.
-    pub fn add_pass(&mut self, keys: &[u8]) {
-        let nodes = numbers(keys).map(Program::node_of_key);
-        self.spectrum.add_pass(nodes.flat_map(|node| self.program.with_implied(node)));
-    }
-
-    /// A process no longer records, so its trace says nothing about what it does next.
-    pub fn stop(&mut self) {
-        self.has_stopped = true;
-    }
-
-    pub fn end(&mut self, process: &str) {
-        if self.failed.as_deref() != Some(process) {
-            self.processes.remove(process);
-        }
+    pub fn end(&mut self, process: usize) {
+        self.run.end(process, self.subject_process());
     }
 
     pub fn failures(&self) -> Vec<Failure> {
@@ -124,35 +49,28 @@ impl Investigation {
         let is_any_own = self.findings.iter().any(|finding| !finding.is_second_hand);
         let findings =
             self.findings.iter().filter(|finding| !(is_any_own && finding.is_second_hand));
-        findings.map(|finding| finding.ranked(&self.program, &self.spectrum)).collect()
+        findings.map(|finding| finding.ranked(&self.run)).collect()
     }
 
-    /// The strings that were kept under a name, in the processes that are still known.
+    /// The strings that were kept under a name, in the processes that still have their steps.
     pub fn named_strings(&self) -> Vec<(String, String)> {
-        self.processes.values().flat_map(|it| named::strings(&self.program, &it.trace)).collect()
+        self.run
+            .processes()
+            .iter()
+            .flat_map(|it| named::strings(self.run.program(), it.trace()))
+            .collect()
     }
 
-    /// Where the latest value of an expression came from, in the process that failed.
+    /// Where the latest value of an expression came from, before the last failure.
     pub fn provenance(&self, expression: &str) -> Option<Provenance> {
-        let process = self.failed.as_ref()?;
-        let finding = self.findings.iter().rfind(|finding| finding.process == *process)?;
-        self.analyst(&self.processes.get(process)?.trace).provenance(expression, finding.at)
+        let finding = &self.findings[self.subject?];
+        let failure = &self.run.failures()[finding.index];
+        let process = &self.run.processes()[failure.process];
+        let past = Past::new(self.run.program(), process, self.run.segment_of(failure));
+        provenance::provenance(&past, expression, finding.at.min(past.trace.end()))
     }
 
-    fn analyst<'a>(&'a self, trace: &'a Trace) -> Analyst<'a> {
-        Analyst {
-            program: &self.program,
-            trace,
-            directory: &self.directory,
-            has_stopped: self.has_stopped,
-        }
-    }
-
-    fn note(&mut self, process: String, finding: Option<Finding>) {
-        let Some(finding) = finding else { return };
-        if !finding.is_second_hand || self.failed.is_none() {
-            self.failed = Some(process.clone());
-        }
-        self.findings.push(Finding { process, ..finding });
+    fn subject_process(&self) -> Option<usize> {
+        Some(self.run.failures()[self.findings[self.subject?].index].process)
     }
 }

@@ -1,22 +1,29 @@
-//! Finds where a bad value came from, given a recording and the source. Does no I/O.
+//! Finds where a bad value came from, given a trace. Does no I/O.
 //!
-//! `program` rewrites source so that it logs its values, `trace` arranges that log, `slice` walks it
-//! backwards from a failure, and `report` is what the user is told.
+//! It is a pipeline, and each step uses only those before it:
+//!
+//! 1. `edges`: what each step depends on, from the trace and its summaries. It knows nothing of failures.
+//! 2. `wording`: steps and values as sentences.
+//! 3. `rules`: which value an exception is about, and which step of its chain is the origin.
+//! 4. `rank`: the suspects, by named signals with fixed weights.
+//! 5. `report`: what the user is told.
+//!
+//! `finding` takes one failure through all of them, and `provenance` one expression.
 
+mod edges;
 mod finding;
 mod investigation;
 mod named;
-mod program;
+mod presenting;
 mod provenance;
-mod ranking;
+mod rank;
 mod report;
-mod slice;
-mod trace;
+mod rules;
+#[cfg(test)]
+mod testing;
+mod wording;
 
-pub use finding::{ErrorFacts, ThreadFacts};
-pub use investigation::{Handover, Investigation};
-pub use program::{Rewritten, Source, Template};
+pub use investigation::Investigation;
 pub use report::{
     Error, Failure, Location, Origin, Provenance, Report, Status, Step, Style, Suspect, ThreadStack,
 };
-pub use trace::Batch;

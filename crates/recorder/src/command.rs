@@ -12,6 +12,9 @@ use tokio::process::Command;
 
 use crate::{Error, Options, Output};
 
+/// Holds the file through which RubyGems starts the recorder before any `-r` of the command line.
+const EARLY_START: &str = "girb/recorder/early";
+
 pub fn recorded_command(
     words: &[OsString],
     options: &Options,
@@ -24,7 +27,8 @@ pub fn recorded_command(
         .iter()
         .fold("girb/recorder".to_owned(), |all, next| format!("{all} -r{next}"));
     embedded::preload(&mut command, &features)?;
-    for (name, value) in &options.environment {
+    let early = (OsString::from("RUBYLIB"), embedded::unpack()?.join(EARLY_START).into());
+    for (name, value) in [&early].into_iter().chain(&options.environment) {
         // These two also load the recorder, so the caller's value is added to ours.
         let separator =
             [("RUBYOPT", " "), ("RUBYLIB", ":")].into_iter().find(|(own, _)| name == own);

@@ -7,13 +7,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use girb_origin::{
-    ErrorFacts, Investigation, Provenance, Report, Source, Status, Template, ThreadFacts,
-};
+use girb_origin::{Investigation, Provenance, Report, Status};
+use girb_trace::{Cause, Exception, Failure, Identity, Run, Source, Template, ThreadState};
 use tokio::sync::mpsc;
 
 use crate::selection::{Owner, Selection};
-use crate::wire::{Fields, encode};
+use crate::wire::{Fields, encode, numbers};
 
 pub enum Notice {
     /// A process has answered the signal that its time is up.
@@ -34,6 +33,8 @@ pub struct State {
     /// The pid of every Ruby that has started.
     pub rubies: Vec<i32>,
     pub notes: BTreeSet<String>,
+    /// The files that could not be rewritten.
+    unrecorded: BTreeSet<String>,
     analysis: Duration,
 }
 
@@ -47,6 +48,7 @@ impl Recording {
             has_timeout: false,
             rubies: Vec::new(),
             notes: BTreeSet::new(),
+            unrecorded: BTreeSet::new(),
             analysis: Duration::ZERO,
         })))
     }
@@ -55,6 +57,11 @@ impl Recording {
     /// source, such as `post.tags` or `@total`. Nothing is evaluated.
     pub fn provenance(&self, expression: &str) -> Option<Provenance> {
         self.state().investigation.provenance(expression)
+    }
+
+    /// Reads what has been recorded so far. The recorded processes wait meanwhile.
+    pub fn read<T>(&self, reader: impl FnOnce(&Run) -> T) -> T {
+        reader(&self.state().investigation.run)
     }
 
     pub(crate) fn state(&self) -> MutexGuard<'_, State> {
@@ -72,6 +79,16 @@ impl Recording {
         report.named_strings = state.investigation.named_strings();
         report.analysis_ms = (state.analysis + started.elapsed()).as_millis() as u64;
         report.notes.extend(state.notes.iter().cloned());
+        // A file with a syntax error did not run at all.
+        let is_broken = |path: &&String| {
+            let mut errors = report.failures.iter().filter(|it| it.error.class == "SyntaxError");
+            errors.any(|it| it.origin.as_ref().is_some_and(|it| it.location.file == **path))
+        };
+        let unrecorded = state.unrecorded.iter().filter(|path| !is_broken(path));
+        let unrecorded: Vec<_> = unrecorded
+            .map(|path| format!("{path} could not be rewritten, so it ran without being recorded"))
+            .collect();
+        report.notes.extend(unrecorded);
         if state.rubies.is_empty() {
             report.notes.push("the command started no Ruby that girb could record".to_owned());
         } else if report.failures.is_empty() {
@@ -93,8 +110,9 @@ impl State {
         mut fields: Fields,
         notify: &mpsc::UnboundedSender<Notice>,
     ) -> Option<Vec<u8>> {
-        let (process, kind) = (fields.text()?, fields.text()?);
-        let pid = process.split('-').next()?.parse().ok()?;
+        let (name, kind) = (fields.text()?, fields.text()?);
+        let process = self.investigation.run.add_process(&name);
+        let pid = self.investigation.run.processes()[process].pid()?;
         let started = Instant::now();
         match kind.as_str() {
             "started" => {
@@ -116,33 +134,42 @@ impl State {
             "file" => return self.file(fields),
             "template" => return self.template(fields),
             "unrecorded" => self.note_unrecorded(&fields.text()?),
-            "uncounted" => drop(self.notes.insert(
-                "before Ruby 3.4, coverage tools count no line of a recorded file".to_owned(),
-            )),
-            "passed" => self.investigation.add_pass(fields.bytes()?),
-            "events" => drop(self.investigation.add_events(fields.handover(process)?)),
-            "stopped" => self.investigation.stop(),
+            "journal" => {
+                self.investigation.run.add_journal(process, fields.bytes()?, fields.list()?)
+            }
+            "steps" => drop(self.investigation.run.add_steps(process, fields.delivery()?)),
             "failure" => {
-                let handover = fields.handover(process)?;
-                let test = Some(fields.text()?).filter(|test| !test.is_empty());
-                let errors = std::iter::from_fn(|| self.error_facts(&mut fields)).collect();
-                self.investigation.add_failure(handover, test, errors);
+                let subjects = self.investigation.run.add_steps(process, fields.delivery()?);
+                let test = fields.text()?.parse().ok();
+                let errors =
+                    subjects.as_chunks().0.iter().map_while(|it| self.exception(*it, &mut fields));
+                let cause = Cause::Raised(errors.collect());
+                self.investigation.add_failure(Failure { process, test, cause });
                 self.analysis += started.elapsed();
             }
             "timeout" => {
-                let handover = fields.handover(process)?;
-                let thread = || {
-                    Some(ThreadFacts {
+                let subjects = self.investigation.run.add_steps(process, fields.delivery()?);
+                let threads = subjects.into_iter().map_while(|identity| {
+                    Some(ThreadState {
+                        identity,
                         name: fields.text()?,
                         status: fields.text()?,
-                        backtrace: fields.lines()?,
+                        backtrace: fields.list()?,
                     })
-                };
-                self.investigation.add_hang(handover, std::iter::from_fn(thread).collect());
+                });
+                let cause = Cause::Timeout(threads.collect());
+                // A test that hangs has its gaps and its start too.
+                let segments = self.investigation.run.processes()[process].segments();
+                let test = segments.iter().rfind(|it| it.outcome.is_none()).map(|it| it.number);
+                self.investigation.add_failure(Failure { process, test, cause });
                 self.analysis += started.elapsed();
                 let _ = notify.send(Notice::Stacks(pid));
             }
-            "ended" => self.investigation.end(&process),
+            "message" => {
+                let error = Identity::Object(fields.number()?);
+                self.investigation.run.set_message(process, error, &fields.text()?);
+            }
+            "ended" => self.investigation.end(process),
             _ => {}
         }
         None
@@ -150,6 +177,7 @@ impl State {
 
     fn file(&mut self, mut fields: Fields) -> Option<Vec<u8>> {
         let (ruby_path, path) = (fields.text()?, fields.path()?);
+        let is_measured = !fields.bytes()?.is_empty();
         if ruby_path == "-e" {
             let code = self.inline_script.take().filter(|_| self.rubies.len() == 1)?;
             return self.rewrite(Source {
@@ -162,7 +190,7 @@ impl State {
         let source = self.source(ruby_path, path)?;
         // Reading a pipe again would wait for ever.
         let code = fs::read(Some(path).filter(|path| path.is_file())?).ok()?;
-        self.rewrite(Source { code, ..source })
+        self.rewrite(Source { code, is_measured, ..source })
     }
 
     fn template(&mut self, mut fields: Fields) -> Option<Vec<u8>> {
@@ -178,8 +206,15 @@ impl State {
     }
 
     fn source(&mut self, ruby_path: String, path: &Path) -> Option<Source> {
-        let is_library = self.selection.owner(path)? == Owner::Library;
-        Some(Source { ruby_path, shown_path: self.shown(path), is_library, ..Source::default() })
+        let (is_library, is_test) =
+            (self.selection.owner(path)? == Owner::Library, self.selection.holds_tests(path));
+        Some(Source {
+            ruby_path,
+            shown_path: self.shown(path),
+            is_library,
+            is_test,
+            ..Source::default()
+        })
     }
 
     fn shown(&self, path: &Path) -> String {
@@ -187,34 +222,51 @@ impl State {
     }
 
     fn rewrite(&mut self, source: Source) -> Option<Vec<u8>> {
-        let path = source.shown_path.clone();
-        let Some(rewritten) = self.investigation.add_source(source) else {
+        let (path, is_test) = (source.shown_path.clone(), source.is_test);
+        let Some(rewritten) = self.investigation.run.add_source(source) else {
             self.note_unrecorded(&path);
             return None;
         };
-        let numbers = rewritten.insertions.iter().flat_map(|&(offset, length)| [offset, length]);
-        Some(encode(&[&rewritten.code, &numbers.flat_map(u32::to_le_bytes).collect::<Vec<u8>>()]))
+        let insertions =
+            numbers(rewritten.insertions.iter().flat_map(|&(offset, length)| [offset, length]));
+        // The first run of each of these arms is kept as a sample.
+        let sampled =
+            numbers([rewritten.arms.start, if is_test { 0 } else { rewritten.arms.len() as u32 }]);
+        Some(encode(&[
+            &rewritten.code,
+            &insertions,
+            &sampled,
+            &numbers(rewritten.counters.iter().copied()),
+        ]))
     }
 
     fn note_unrecorded(&mut self, path: &str) {
-        let path = self.shown(Path::new(path));
-        self.notes
-            .insert(format!("{path} could not be rewritten, so it ran without being recorded"));
+        self.unrecorded.insert(self.shown(Path::new(path)));
     }
 
-    fn error_facts(&self, fields: &mut Fields) -> Option<ErrorFacts> {
+    /// The error stands in for a receiver or a key that it does not have.
+    fn exception(
+        &self,
+        [identity, receiver, key]: [Identity; 3],
+        fields: &mut Fields,
+    ) -> Option<Exception> {
         let (classes, message, name, path) =
-            (fields.lines()?, fields.text()?, fields.text()?, fields.path()?);
+            (fields.list()?, fields.text()?, fields.text()?, fields.path()?);
         let code = path.is_file().then(|| fs::read(path).ok()).flatten();
         let unparsed =
             code.map(|code| Source { shown_path: self.shown(path), code, ..Source::default() });
-        Some(ErrorFacts {
+        let [receiver, key] = [receiver, key].map(|it| Some(it).filter(|it| *it != identity));
+        let (known_names, backtrace) = (fields.list()?, fields.list()?);
+        Some(Exception {
+            identity,
             classes,
             message,
+            receiver,
+            key,
             name,
+            known_names,
             unparsed,
-            corrections: fields.lines()?,
-            backtrace: fields.lines()?,
+            backtrace,
         })
     }
 }

@@ -98,12 +98,19 @@ impl Run {
         self.advance().await?;
         self.server.drain().await;
         tokio::join!(self.stdout.finish(), self.stderr.finish());
+        let is_unfinished = self.recording.read(|run| run.has_unfinished_tests(self.pid.as_raw()));
         let status = match self.status {
             _ if self.has_timed_out => Status::Timeout,
-            Some(status) if status.success() => Status::Passed,
+            Some(status) if status.success() && !is_unfinished => Status::Passed,
             _ => Status::Failed,
         };
         let mut recorded = self.recorded(status);
+        if is_unfinished && !self.has_timed_out {
+            recorded
+                .report
+                .notes
+                .push("the tests did not finish: a process ended in the middle of them".to_owned());
+        }
         if let Some(exit) = self.status.filter(|_| !self.has_timed_out) {
             recorded.report.exit_code = exit.code();
             let signal = exit.signal().and_then(|number| Signal::try_from(number).ok());

@@ -80,6 +80,25 @@ impl Selection {
             .then_some(Owner::Library)
     }
 
+    /// Whether a file is test code, going by where it is.
+    pub fn holds_tests(&self, path: &Path) -> bool {
+        let Some(inside) = self.roots.iter().find_map(|root| path.strip_prefix(root).ok()) else {
+            return false;
+        };
+        let folders: Vec<_> = inside.parent().into_iter().flatten().collect();
+        // What a project ships may have a folder of such a name, as `lib/rack/test` is.
+        let outside_code =
+            folders.iter().take_while(|it| !["lib", "app"].iter().any(|code| **it == *code));
+        let name = inside.file_stem().unwrap_or_default().to_string_lossy();
+        outside_code
+            .clone()
+            .any(|it| ["test", "tests", "spec", "specs"].iter().any(|tests| *it == *tests))
+            || (outside_code.count() == folders.len()
+                && (name.starts_with("test_")
+                    || name.ends_with("_test")
+                    || name.ends_with("_spec")))
+    }
+
     pub fn unmatched(&self) -> impl Iterator<Item = &String> {
         self.into.iter().filter(|name| *name != "all" && !self.matched.contains(name))
     }
@@ -123,6 +142,22 @@ mod tests {
         }
         assert_eq!(owner(&["csv"], "/r/lib/ruby/3.2.0/csv.rb"), Some(Owner::Library));
         assert_eq!(owner(&["csv"], imap), None);
+    }
+
+    #[test]
+    fn test_code_is_known_by_where_it_is() {
+        let selection = Selection::new("/test/shop".into(), Vec::new(), "/cache/probe".into());
+        let holds_tests = |path| selection.holds_tests(&Path::new("/test/shop").join(path));
+        assert!(
+            ["spec/support/money.rb", "billing/test/lib/a.rb", "cart_test.rb"]
+                .into_iter()
+                .all(holds_tests)
+        );
+        assert!(
+            !["cart.rb", "lib/rack/test/utils.rb", "app/models/blood_test.rb"]
+                .into_iter()
+                .any(holds_tests)
+        );
     }
 
     #[test]

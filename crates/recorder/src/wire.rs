@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::str::FromStr;
 
-use girb_origin::{Batch, Handover};
+use girb_trace::{Batch, Delivery, decoded};
 
 pub fn encode(fields: &[&[u8]]) -> Vec<u8> {
     let mut bytes = Vec::new();
@@ -14,6 +14,10 @@ pub fn encode(fields: &[&[u8]]) -> Vec<u8> {
         bytes.extend(*field);
     }
     bytes
+}
+
+pub fn numbers(numbers: impl IntoIterator<Item = u32>) -> Vec<u8> {
+    numbers.into_iter().flat_map(u32::to_le_bytes).collect()
 }
 
 pub struct Fields<'a>(pub &'a [u8]);
@@ -27,11 +31,13 @@ impl<'a> Fields<'a> {
     }
 
     pub fn text(&mut self) -> Option<String> {
-        Some(String::from_utf8_lossy(self.bytes()?).into_owned())
+        Some(decoded(self.bytes()?).into_owned())
     }
 
-    pub fn lines(&mut self) -> Option<Vec<String>> {
-        Some(self.text()?.lines().map(str::to_owned).collect())
+    /// A field that holds fields.
+    pub fn list(&mut self) -> Option<Vec<String>> {
+        let mut inner = Fields(self.bytes()?);
+        Some(std::iter::from_fn(|| inner.text()).collect())
     }
 
     pub fn number<T: FromStr>(&mut self) -> Option<T> {
@@ -43,9 +49,12 @@ impl<'a> Fields<'a> {
         Some(Path::new(OsStr::from_bytes(self.bytes()?)))
     }
 
-    pub fn handover(&mut self, process: String) -> Option<Handover> {
-        let (predecessor, position, dropped) = (self.text()?, self.number()?, self.number()?);
-        let batch = Batch::decode(self.bytes()?, self.bytes()?, self.bytes()?, self.bytes()?)?;
-        Some(Handover { process, predecessor, position, dropped, batch })
+    pub fn delivery(&mut self) -> Option<Delivery> {
+        let (predecessor, number) = (self.text()?, self.number()?);
+        Some(Delivery { predecessor, number, lasting: self.batch()?, recent: self.batch()? })
+    }
+
+    fn batch(&mut self) -> Option<Batch> {
+        Batch::decode([self.bytes()?, self.bytes()?, self.bytes()?, self.bytes()?, self.bytes()?])
     }
 }

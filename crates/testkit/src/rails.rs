@@ -14,13 +14,9 @@ static PREPARED_APP: LazyLock<PathBuf> = LazyLock::new(prepared_app);
 impl Rails {
     /// An empty project whose `ruby` finds the gems, with `rspec`, `rails` and `puma` on its PATH.
     pub fn empty_project() -> Project {
-        let file = prefix().join("environment");
-        let environment = fs::read_to_string(&file).unwrap_or_else(|error| {
-            panic!("{}: {error}. Run bin/test, which installs Rails", file.display())
-        });
         // The file's PATH replaces this Ruby with the one that the gems are built for.
         let mut project = Project::new(Ruby::newest());
-        for (name, value) in environment.lines().filter_map(|line| line.split_once('=')) {
+        for (name, value) in environment().lines().filter_map(|line| line.split_once('=')) {
             project.set_env(name, value);
         }
         project
@@ -37,6 +33,34 @@ impl Rails {
         &PATH
     }
 
+    /// An empty project in which any Ruby finds those of the gems that have no extension, and `rspec`.
+    pub fn pure_gems_on(ruby: &Ruby) -> Project {
+        let mut project = Project::new(ruby);
+        let environment = environment();
+        let variable = |name: &str| {
+            environment.lines().find_map(|line| line.strip_prefix(name)).unwrap_or_default()
+        };
+        // Active Support needs its own Minitest, which the newest Ruby's would hide.
+        let gems = variable("GEM_PATH=")
+            .split(':')
+            .flat_map(|it| fs::read_dir(Path::new(it).join("gems")))
+            .flatten()
+            .flatten();
+        let minitest =
+            gems.filter(|it| it.file_name().to_string_lossy().starts_with("minitest-5")).last();
+        let libraries = minitest.map(|it| it.path().join("lib")).into_iter().chain(
+            variable("RUBYLIB=").split(':').next().filter(|it| !it.is_empty()).map(PathBuf::from),
+        );
+        project.set_env("RUBYLIB", std::env::join_paths(libraries).expect("plain paths"));
+        project.set_env("PATH", format!("{}:{}", ruby.bin_folder().display(), variable("PATH=")));
+        // The first holds the gems of the other Ruby. An empty last one stands for those of this.
+        let folders: Vec<&str> = variable("GEM_PATH=").split(':').skip(1).chain([""]).collect();
+        project.set_env("GEM_PATH", folders.join(":"));
+        // Rails' plugin for Minitest needs gems that have one.
+        project.set_env("MT_NO_PLUGINS", "1");
+        project
+    }
+
     /// A private copy of `tests/fixtures/rails_app`: bundled, with a seeded development database,
     /// an empty test database and a warm Bootsnap cache.
     pub fn app() -> Project {
@@ -44,6 +68,13 @@ impl Rails {
         copy_files(&PREPARED_APP, project.root());
         project
     }
+}
+
+fn environment() -> String {
+    let file = prefix().join("environment");
+    fs::read_to_string(&file).unwrap_or_else(|error| {
+        panic!("{}: {error}. Run bin/test, which installs Rails", file.display())
+    })
 }
 
 fn prefix() -> PathBuf {

@@ -81,7 +81,7 @@ module Girb
       end
 
       def quiet_fork
-        Recorder::Loader.quietly do
+        Recorder.quietly do
           Original::Process.fork do
             yield
           ensure

@@ -56,7 +56,7 @@ fn a_fix_that_weakens_skips_or_escapes_the_test_is_not_verified() {
         (&[[test, "def test_odd", "def odd"]], "test_odd no longer runs"),
         (&[[test, "cents = 150", "return if (cents = 150)"]], "no longer asserts"),
         (&[[test, "(cents)\n", "(cents)\n  rescue Minitest::Assertion\n"]], "tests are changed"),
-        (&[[code, "cents / 100 * 20", "exit!(0)"]], "no longer runs"),
+        (&[[code, "cents / 100 * 20", "exit!(0)"]], "still fails"),
         (&[[code, "module Tax", "Minitest.after_run { exit!(0) }\nmodule Tax"]], "still fails"),
         (
             &[[

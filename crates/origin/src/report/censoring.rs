@@ -1,7 +1,8 @@
 //! Passes every text that came from the program through a function, before any is cut or coloured.
 
+use girb_trace::Excerpt;
+
 use super::{Error, Failure, Location, Report};
-use crate::program::Excerpt;
 
 type Censor<'a> = &'a dyn Fn(&str) -> String;
 

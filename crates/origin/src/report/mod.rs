@@ -1,13 +1,13 @@
 //! What `girb why` says. The JSON form is a promise to users: fields may be added, never changed.
 
 mod censoring;
+mod snippet;
 mod text;
 
+use girb_trace::Excerpt;
 use serde::Serialize;
 
 pub use text::Style;
-
-use crate::program::Excerpt;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Report {
@@ -106,6 +106,9 @@ pub struct ThreadStack {
 pub struct Provenance {
     pub expression: String,
     pub value: String,
+    /// Which run of the expression this is, if it had several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run: Option<String>,
     pub chain: Vec<Step>,
     pub origin: Option<Origin>,
     /// Where the value entered the recorded code, when it was made outside.

@@ -1,11 +1,11 @@
 //! The report as a compiler would print it: a verdict, then the source, with the origin last.
 
 use anstyle::AnsiColor;
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use girb_trace::{printable, shortened};
+use unicode_width::UnicodeWidthStr;
 
+use super::snippet::{self, Look};
 use super::{Error, Failure, Location, Origin, Provenance, Report, Status, Step};
-use crate::program::Excerpt;
-use crate::trace::{printable, shortened};
 
 const SHOWN_STEPS: usize = 7;
 const SHOWN_GROUPS: usize = 10;
@@ -70,6 +70,7 @@ impl Provenance {
     pub fn render(&self, style: Style) -> String {
         let mut page = Page::new(style);
         page.labelled("value", BOLD, &format!("`{}` is {}", self.expression, self.value));
+        self.run.iter().for_each(|run| page.labelled("note", BOLD, run));
         page.trail(&self.chain, self.origin.as_ref());
         if self.origin.is_none() {
             let note = self.note.as_deref().unwrap_or("the recording shows nothing earlier");
@@ -292,47 +293,9 @@ impl Page {
             printable(&location.to_string())
         ));
         let Some(excerpt) = &location.excerpt else { return };
-        let room = self.style.width - self.gutter - 3;
-        let (before, marked, after) = fit(excerpt, room);
-        let number = self.paint(FRAME, &format!("{:>1$} |", location.line, self.gutter));
-        self.line(&format!("{number} {before}{marked}{after}"));
-        let bar = format!("{margin} {} ", self.paint(FRAME, "|"));
-        let marks = if style == BOLD { "-" } else { "^" }.repeat(marked.width().max(1));
-        let underline = format!("{}{marks}", " ".repeat(before.width()));
-        if underline.width() + 1 + label.width() <= room {
-            return self
-                .line(&(bar + &self.paint(style, format!("{underline} {label}").trim_end())));
-        }
-        self.line(&format!("{bar}{}", self.paint(style, &underline)));
-        let label = head(label, room);
-        let indent = " ".repeat(before.width().min(room - label.width()));
-        self.line(&format!("{bar}{indent}{}", self.paint(style, &label)));
+        let paint = self.style.colour.then_some((style, FRAME));
+        let look =
+            Look { width: self.style.width, gutter: self.gutter, is_primary: style != BOLD, paint };
+        snippet::lines(excerpt, location.line, label, look).iter().for_each(|line| self.line(line));
     }
-}
-
-/// The text before, in and after the span, without indentation, cut to `room` columns.
-fn fit(excerpt: &Excerpt, room: usize) -> (String, String, String) {
-    let Excerpt { text, span } = excerpt;
-    let part = |part: Option<&str>| printable(&part.unwrap_or_default().replace('\t', " "));
-    let before = part(text.get(..span.start)).trim_start().to_owned();
-    let after = part(text.get(span.end..));
-    // One column is kept for the mark that says that the line goes on.
-    let reserved = after.width().min(1);
-    let marked = head(&part(text.get(span.clone())), room - reserved - before.width().min(8));
-    let reversed = |text: &str| text.chars().rev().collect::<String>();
-    let before = reversed(&head(&reversed(&before), room - reserved - marked.width()));
-    let after = head(&after, room - marked.width() - before.width());
-    (before, marked, after)
-}
-
-fn head(text: &str, columns: usize) -> String {
-    if text.width() <= columns {
-        return text.to_owned();
-    }
-    let mut used = 1;
-    let fitting = text.chars().take_while(|character| {
-        used += character.width().unwrap_or(0);
-        used <= columns
-    });
-    fitting.chain((columns > 0).then_some('…')).collect()
 }

@@ -1,40 +1,39 @@
 # frozen_string_literal: true
 
+require_relative "pinned"
+
 module Girb
   module Recorder
     # Messages to the core, as files in a private folder that are announced on a named pipe.
     # Unlike a socket this loads no library, keeps no descriptor open, and needs no lock.
     module Channel
-      # Taken now, because tests replace these methods with stubs.
-      OPEN, READ, WRITE, DELETE, MAKE_PIPE = %i[open binread binwrite delete mkfifo].map { |name| File.method(name) }
-      SELECT = IO.method(:select)
-      PID = Process.method(:pid)
+      using Pinned
+
       ANNOUNCE = File::WRONLY | File::NONBLOCK
+      CREATE = File::WRONLY | File::CREAT
       LISTEN = File::RDWR | File::NONBLOCK
 
       class << self
         # Returns the core's settings, or nil if it has gone.
         def connect(folder)
-          @folder = folder
+          @folder = folder.b
           # After `exec` the pid is the same, and the recording is not.
-          @program = Process.clock_gettime(Process::CLOCK_MONOTONIC, :nanosecond)
+          @program = Process.clock_gettime(Process::CLOCK_MONOTONIC, :nanosecond).to_s
           @count = 0
           ask("started")
         end
 
-        def process = "#{PID.call}-#{@program}"
+        def process = "#{Process.girb_pid.girb_to_s}-#{@program}"
 
-        # Returns the fields of the reply, or nil if the core has gone.
+        # A field is a String, an Integer or nil. Returns those of the reply, or nil if the core has gone.
         def ask(*fields)
           name = store(fields)
-          path = "#{@folder}/#{name}"
-          MAKE_PIPE.call("#{path}.bell")
-          OPEN.call("#{path}.bell", LISTEN) do |bell|
-            announce("#{name}\n")
-            # An empty announcement fails once nothing reads the pipe. No other fiber may run meanwhile.
-            announce("\n") until Fiber.blocking { SELECT.call([bell], nil, nil, 1) }
-          end
-          decode(READ.call("#{path}.reply")).tap { DELETE.call("#{path}.bell", "#{path}.reply") }
+          bell = "#{@folder}/#{name}.bell"
+          reply = "#{@folder}/#{name}.reply"
+          await(name, bell)
+          bytes = File.girb_binread(reply)
+          File.girb_delete(bell, reply)
+          decode(bytes)
         rescue SystemCallError, IOError
           nil
         end
@@ -45,25 +44,51 @@ module Girb
           nil
         end
 
+        def numbers(list) = list.girb_pack("q<*")
+
+        # Several fields as one.
+        def list(fields)
+          bytes = "".girb_b
+          fields.girb_each do |field|
+            text = field.girb_is_a?(Integer) ? field.girb_to_s : field || ""
+            [text.girb_bytesize, text].girb_pack("L<a*", buffer: bytes)
+          end
+          bytes
+        end
+
         private
 
         def store(fields)
-          name = "#{process}-#{@count += 1}"
-          parts = [process, *fields].map(&:to_s).flat_map { |field| [field.bytesize, field] }
-          WRITE.call("#{@folder}/#{name}", parts.pack("L<a*" * (parts.size / 2)))
+          name = "#{process}-#{(@count += 1).girb_to_s}"
+          write("#{@folder}/#{name}", CREATE, list([process].girb_concat(fields)))
           name
         end
 
-        def announce(line)
-          OPEN.call("#{@folder}/requests", ANNOUNCE, binmode: true) { |pipe| pipe.write(line) }
+        def await(name, path)
+          File.girb_mkfifo(path)
+          bell = IO.girb_for_fd(IO.girb_sysopen(path, LISTEN))
+          announce("#{name}\n")
+          # An empty announcement fails once nothing reads the pipe. No other fiber may run meanwhile.
+          announce("\n") until Fiber.girb_blocking { IO.girb_select([bell], nil, nil, 1) }
+        ensure
+          bell&.girb_close
+        end
+
+        def announce(line) = write("#{@folder}/requests", ANNOUNCE, line)
+
+        def write(path, mode, bytes)
+          file = IO.girb_for_fd(IO.girb_sysopen(path, mode))
+          Fiber.girb_blocking { file.girb_binmode.girb_write(bytes) }
+        ensure
+          file&.girb_close
         end
 
         def decode(bytes)
           fields = []
           offset = 0
-          while offset < bytes.bytesize
-            size = bytes.unpack1("L<", offset:)
-            fields << bytes.byteslice(offset + 4, size)
+          while offset < bytes.girb_bytesize
+            size = bytes.girb_unpack1("L<", offset:)
+            fields << bytes.girb_byteslice(offset + 4, size)
             offset += 4 + size
           end
           fields

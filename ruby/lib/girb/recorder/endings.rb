@@ -1,105 +1,114 @@
 # frozen_string_literal: true
 
+require_relative "channel"
+require_relative "errors"
+require_relative "handover"
+require_relative "loader"
+require_relative "pinned"
+require_relative "raises"
+require_relative "segments"
+
 module Girb
   module Recorder
     # Hands the recording over when a test fails, the process fails, or the core's time limit is up.
     module Endings
+      using Pinned
+
       # Ignored by default, so the core can send it to a process that is not listening.
       TIMEOUT_SIGNAL = "URG"
-      CAUSES = 8
-      MESSAGE_LENGTH = 4000
-      BACKTRACE_LINES = 400
+      HOOKS = [] # rubocop:disable Style/MutableConstant
+      OBSERVERS = [] # rubocop:disable Style/MutableConstant
+      OWN_FOLDER = __dir__.b.freeze
+      EXIT_AT_ONCE = Process.method(:exit!)
+      MAKE_EXIT = SystemExit.method(:new)
 
-      @hooks = []
-      @observers = []
+      # Takes the place of Ruby's own.
+      module ImmediateExit
+        def exit!(status = false) = Endings.exit_at_once(status) # rubocop:disable Style/OptionalBooleanParameter
+      end
+
       @first_failures = {}
 
       class << self
-        attr_reader :hooks, :observers
-
         def install(timeout:)
           # Registered before any of the program's own, so it runs after them.
           at_exit { exiting($! || Loader.syntax_error) }
-          Loader.quietly { watch_immediate_exit }
+          Recorder.quietly { watch_immediate_exit }
           trap(TIMEOUT_SIGNAL) { timed_out } if timeout
         end
 
+        # `test` is the number of the test that failed, if it was one.
         def failed(error, test = nil)
-          @first_failures[Channel.process] ||= error
-          observers.each { |observer| observer.call(error) }
-          errors = [error]
-          errors << errors.last.cause while errors.last.cause && errors.size < CAUSES
-          subjects = errors.flat_map { |each| subjects_of(each) }
-          Log.hand_over("failure", subjects, [test && Description.text(test), *errors.flat_map { |each| facts(each) }])
+          @first_failures.girb_store(Channel.process, error) unless first_failure
+          OBSERVERS.girb_each { |observer| observer.girb_call(error) }
+          subjects = []
+          facts = [test]
+          Errors.with_causes(error).girb_each do |each|
+            subjects.girb_concat(Errors.subjects_of(each))
+            facts.girb_concat(Errors.facts(each))
+          end
+          Handover.deliver("failure", subjects, facts)
         end
 
-        def exiting_at_once(status, backtrace)
-          error = SystemExit.new(status, "exit!")
-          error.set_backtrace(backtrace)
-          Log.mark(Log::RAISED, error)
+        def exit_at_once(status)
+          error = MAKE_EXIT.girb_call(status, "exit!")
+          error.girb_set_backtrace(Kernel.girb_caller(2))
+          Raises.note(error)
           exiting(error)
+        ensure
+          EXIT_AT_ONCE.girb_call(status)
         end
 
         private
 
+        def first_failure = @first_failures.girb_fetch(Channel.process, nil)
+
         # `exit!` skips `at_exit`.
         def watch_immediate_exit
-          original = Process.method(:exit!)
           [Kernel, Kernel.singleton_class, Process.singleton_class].each do |owner|
-            owner.define_method(:exit!) do |status = false|
-              Endings.exiting_at_once(status, caller)
-              original.call(status)
-            end
+            owner.define_method(:exit!, ImmediateExit.instance_method(:exit!))
           end
           Kernel.send(:private, :exit!)
         end
 
         def exiting(error)
-          failed(error) if error && !expected_exit?(error)
-          failure = @first_failures[Channel.process]
-          Channel.ask("ended") if Log.handed_over?
-          hooks.each { |hook| hook.call(failure) } if failure
+          blamed = end_running_tests(error)
+          failed(error) unless error.girb_equal?(nil) || expected_exit?(error) || blamed.girb_equal?(error)
+          Segments.flush
+          failure = first_failure
+          failure ? Channel.ask("ended") : Channel.tell("ended")
+          HOOKS.girb_each { |hook| hook.girb_call(failure) } if failure
         rescue StandardError
           # Raising here would change the program's exit status.
           nil
         end
 
-        # A test runner exits with a failing status to sum up what has been reported already.
-        def expected_exit?(error)
-          SystemExit === error && (error.success? || @first_failures.key?(Channel.process))
+        # A runner that is on its way out may exit again, with what ended the test as the cause.
+        def end_running_tests(ending)
+          return unless (tests = Segments.running).size > 0
+
+          error = ending
+          error = error.girb_cause while error.girb_is_a?(SystemExit) && ends_process?(error.girb_cause)
+          tests.girb_each do |test|
+            Segments.ended(test, Segments::UNFINISHED) { |number| failed(error, number) if error }
+          end
+          error
         end
+
+        def ends_process?(error) = error.girb_is_a?(SystemExit) || error.girb_is_a?(SignalException)
+
+        # A test runner exits with a failing status to sum up what has been reported already.
+        def expected_exit?(error) = error.girb_is_a?(SystemExit) && (error.girb_success? || first_failure)
 
         def timed_out
-          threads = Thread.list
-          stacks = threads.flat_map do |thread|
-            lines = thread.backtrace.to_a.reject { |line| line.start_with?(__dir__) }
-            [thread == Thread.main ? "main" : thread.name, thread.status, joined(lines)]
+          threads = Thread.girb_list
+          stacks = []
+          threads.girb_each do |thread|
+            lines = (thread.girb_backtrace || []).girb_reject { |line| line.girb_b.girb_start_with?(OWN_FOLDER) }
+            name = thread.girb_equal?(Thread.girb_main) ? "main" : thread.girb_name
+            stacks << name << thread.girb_status << Errors.lines(lines)
           end
-          Log.hand_over("timeout", threads, stacks)
-        end
-
-        # The error stands in for a receiver or key that it does not have.
-        def subjects_of(error)
-          has_receiver = [NameError, KeyError, FrozenError].any? { |type| type === error }
-          receiver = attempt(error) { has_receiver ? error.receiver : error }
-          [error, receiver, attempt(error) { KeyError === error ? error.key : error }]
-        end
-
-        def facts(error)
-          classes = error.class.ancestors.grep(Class).map { |type| Description::MODULE_NAME.bind_call(type) }
-          message = attempt("") { Description.text(error.message, MESSAGE_LENGTH) }
-          name = attempt("") { NameError === error ? error.name.to_s : "" }
-          path = attempt("") { SyntaxError === error ? File.expand_path(error.path) : "" }
-          corrections = attempt([]) { NameError === error ? error.corrections : [] }
-          [joined(classes), message, Description.text(name), path, joined(corrections), joined(error.backtrace.to_a)]
-        end
-
-        def joined(lines) = lines.first(BACKTRACE_LINES).map { |line| line.to_s.b }.join("\n")
-
-        def attempt(fallback)
-          yield
-        rescue StandardError
-          fallback
+          Handover.deliver("timeout", threads, stacks)
         end
       end
     end

@@ -1,6 +1,12 @@
 # frozen_string_literal: true
 
+require_relative "channel"
+require_relative "highlight"
+require_relative "line_coverage"
+require_relative "pinned"
 require_relative "relabel"
+require_relative "rewritings"
+require_relative "segments"
 require_relative "watch"
 
 module Girb
@@ -8,9 +14,16 @@ module Girb
     # Swaps each recorded file's bytecode for that of its rewritten source. Ruby compiles the original
     # first, so its warnings and syntax errors stay as they were, and so does Bootsnap's cache.
     module Loader
-      BYTECODE = RubyVM::InstructionSequence
+      using Pinned
+
+      BYTECODE = Pinned::BYTECODE
       REQUIRED = "<top (required)>"
       MAIN = "<main>"
+      UTF_8 = Encoding::UTF_8
+      # Coverage must not count the rewritten code. Ruby 3.4 counts what Prism compiles from a string.
+      # Later Rubies count any, in counters that compiling the original again pushes aside.
+      COMPILE_UNCOUNTED = (BYTECODE.method(:compile_parsey) if RUBY_VERSION.start_with?("3.4"))
+      REPLACES_COUNTERS = RUBY_VERSION >= "3.5"
 
       # Ruby passes all the bytecode that it compiles through this, that of the main script too.
       module Translation
@@ -30,7 +43,7 @@ module Girb
           @roots = [File.join(root, "")]
           @libraries = libraries
           @loading = {}
-          @rewritten = {}
+          @expanded = {}
           @awaits_main = true
           BYTECODE.singleton_class.prepend(Translation, interceptor)
           BYTECODE.singleton_class.singleton_class.prepend(StayInFront)
@@ -45,72 +58,77 @@ module Girb
         def loading(path, cached)
           return replacement(cached) if cached
 
-          @loading[path.b] = true
+          @loading.girb_store(path.girb_b, true)
+          @expanded.girb_store(path.girb_b, File.girb_expand_path(path)) unless path.girb_b.girb_start_with?("/")
           nil
         end
 
         # An `eval` can have the same label and path as a file, hence the other conditions.
         def compiled(bytecode)
-          case bytecode.label
-          when REQUIRED then @loading.delete(bytecode.path.b) ? replacement(bytecode) : bytecode
-          when MAIN then @awaits_main && caller_locations(2, 1).to_a.empty? ? main(bytecode) : bytecode
-          else bytecode
+          label = bytecode.girb_label
+          if label.girb_eql?(REQUIRED)
+            @loading.girb_delete(bytecode.girb_path.girb_b) ? replacement(bytecode) : bytecode
+          elsif @awaits_main && label.girb_eql?(MAIN)
+            (Kernel.girb_caller_locations(2, 1) || []).size == 0 ? main(bytecode) : bytecode
+          else
+            bytecode
           end
         end
 
         # From Ruby 3.4, a syntax error in the main script does not reach `at_exit`.
         def syntax_error
-          Loader.quietly { BYTECODE.compile_file($0) } if @awaits_main && File.file?($0)
+          Recorder.quietly { BYTECODE.girb_compile_file($0) } if @awaits_main && File.girb_file?($0)
           nil
         rescue SyntaxError => e
           e
         end
 
-        # Only saves asking: the core decides.
-        def candidate?(path) = @libraries || path.b.start_with?(*@roots)
-
-        # The rewritten source of a recorded file, and where it has insertions.
-        def rewriting_of(path) = @rewritten[path.b]
+        # The program may have changed directory since it tried to load the file.
+        def unparsed_file(path) = @expanded.girb_fetch(path.girb_b, nil) || File.girb_expand_path(path)
 
         private
 
+        # Only saves asking: the core decides.
+        def candidate?(path) = @libraries || path.girb_b.girb_start_with?(*@roots)
+
         def main(bytecode)
           @awaits_main = false
-          @roots = Channel.ask("main", bytecode.absolute_path) || @roots
+          @roots = Channel.ask("main", bytecode.girb_absolute_path) || @roots
           replacement(bytecode)
         end
 
         def replacement(original)
-          path = original.absolute_path
-          bytecode = (rewrite(original) if path.nil? || candidate?(path)) || original
+          path = original.girb_absolute_path
+          bytecode = (rewrite(original) if path ? candidate?(path) : true) || original
           Watch.loaded(bytecode)
           bytecode
         end
 
-        # Until Ruby 3.4, code that is compiled from a string is not counted.
-        def loses_coverage? = RUBY_VERSION < "3.4" && defined?(::Coverage.running?) && ::Coverage.running?
-
         def rewrite(original)
-          source, insertions = Channel.ask("file", original.path, original.absolute_path)
-          return unless source
+          path = original.girb_path
+          wants_coverage = LineCoverage.wanted? && "1"
+          code, insertions, arms, places = Channel.ask("file", path, original.girb_absolute_path, wants_coverage)
+          return unless code
 
-          source.force_encoding(Encoding::UTF_8)
-          bytecode = quietly { BYTECODE.compile(source, original.path, original.absolute_path, 1) }
-          @rewritten[original.path.b] = [source, insertions]
-          Channel.tell("uncounted") if loses_coverage?
-          Relabel.call(bytecode, original.label)
+          bytecode = Recorder.quietly { compile(code.girb_force_encoding(UTF_8), original, wants_coverage) }
+          Rewritings.add(path, code, insertions, wants_coverage && COMPILE_UNCOUNTED && :parsey)
+          LineCoverage.add(path, places) if wants_coverage
+          Segments::UNSAMPLED.girb_fill(true, *arms.girb_unpack("L<2"))
+          Highlight.install
+          Relabel.call(bytecode, original.girb_label)
         rescue SyntaxError, StandardError
-          Channel.tell("unrecorded", original.path)
+          Channel.tell("unrecorded", path)
           nil
         end
-      end
 
-      def self.quietly
-        verbose = $VERBOSE
-        $VERBOSE = nil
-        yield
-      ensure
-        $VERBOSE = verbose
+        def compile(code, original, wants_coverage)
+          arguments = [code, original.girb_path, original.girb_absolute_path, 1]
+          return COMPILE_UNCOUNTED.girb_call(*arguments) if wants_coverage && COMPILE_UNCOUNTED
+
+          bytecode = BYTECODE.girb_compile(*arguments)
+          BYTECODE.girb_compile_file(original.girb_path) if wants_coverage && REPLACES_COUNTERS
+          bytecode
+        end
       end
     end
   end

@@ -1,157 +1,99 @@
 # frozen_string_literal: true
 
-require_relative "pressure"
-require_relative "value_table"
+require_relative "entries"
+require_relative "handover"
+require_relative "pictures"
+require_relative "pinned"
+require_relative "segments"
+require_relative "window"
 
 module Girb
   module Recorder
-    # The latest events. Each is two entries: a key (a frame plus a site in the source), and a value.
-    # Rewritten code appends to EVENTS itself, with instructions between which no thread can switch.
+    # All that rewritten code refers to. It appends each step to EVENTS itself.
     module Log
-      EVENTS = [] # rubocop:disable Style/MutableConstant
-      FRAME_STEP = 1 << 26
-      RAISED = 1
-      TEST_STARTED = 2
-      # Small, so that few large values pile up between two looks at the memory.
-      CHUNK_ENTRIES = 256
-      KEPT_ENTRIES = 2_000_000
-      # What is worth describing, when a run that already drops events holds too much memory.
-      RESCUED_ENTRIES = 200_000
-      COVERAGE_CHUNKS = 1000
-      CURRENT_THREAD = Thread.method(:current)
+      using Pinned
 
-      # Stands in for EVENTS once recording has stopped.
-      module Discard
-        def self.<<(_entry) = self
-        def self.size = 0
-      end
+      EVENTS = ENTRIES
+      RESTING = Pictures::RESTING
+      COUNTS = Segments::COUNTS
+      # Small, so that few large values pile up between two looks at the memory.
+      CHUNK_ENTRIES = 512
+      LAST_FRAME = [0] # rubocop:disable Style/MutableConstant
+
+      # Every call goes through these two, and an alias on an object of our own is the fastest way to pin
+      # a method. Unlike a subclass, a singleton class is in no list.
+      FIBERS = Fiber.allocate.singleton_class
+      FIBERS.singleton_class.alias_method(:running, :current)
+      # The number of the fiber that logged last. Each chunk names the fiber's thread again.
+      NUMBERS = {}.compare_by_identity
+      NUMBERS.singleton_class.alias_method(:of, :fetch)
 
       class << self
-        # How many chunks there have been: a position for `keys_since`.
-        attr_reader :turns
-
-        def start
-          @frame = @held = @dropped = @turns = @sent = 0
-          @chunks = []
-          @lock = Mutex.new
-          @raises = TracePoint.new(:raise) { |point| mark(RAISED, point.raised_exception) }
-          @raises.enable
-        end
-
         # Starts a run of a method, block or file. A block names the frame that it closes over.
-        def enter(site, receiver, outer)
-          thread = Thread.current
-          frame = (@frame += FRAME_STEP)
-          EVENTS << (frame + site) << receiver << outer << thread
-          turn if EVENTS.size > CHUNK_ENTRIES
+        def enter(site, arm, receiver, outer)
+          turn if ENTRIES.size > CHUNK_ENTRIES
+          fiber = NUMBERS.of(FIBERS.running, nil) || switch
+          frame = (LAST_FRAME[0] += FRAME_STEP)
+          ENTRIES << (frame + site) << receiver << outer << fiber
+          (count = COUNTS[arm]) ? COUNTS[arm] = count + 1 : Segments.first_run(arm)
           frame
         end
 
-        def mark(site, value)
-          thread = CURRENT_THREAD.call
-          EVENTS << site << value << 0 << thread
-          turn if EVENTS.size > CHUNK_ENTRIES
+        # Counts a run of a branch.
+        def arm(arm)
+          (count = COUNTS[arm]) ? COUNTS[arm] = count + 1 : Segments.first_run(arm)
         end
 
-        def turn
-          return unless @lock.try_lock
+        # Counts a run of code that can repeat without entering any frame.
+        def lap(arm, frame, receiver)
+          (count = COUNTS[arm]) ? COUNTS[arm] = count + 1 : Segments.first_run(arm)
+          return true if ENTRIES.size <= CHUNK_ENTRIES
 
-          begin
-            close_chunk
-            relieve if Pressure.high?
-          ensure
-            @lock.unlock
-          end
+          turn
+          switch
+          ENTRIES << (frame + Mark::RECEIVER) << receiver
         end
 
-        # Sends the events that the core lacks. `subjects` are described with them.
-        def hand_over(kind, subjects = [], fields = [])
-          exclusively do
-            close_chunk
-            send_chunks(kind, subjects, fields)
-          end
+        def look(slot, first, second = nil, third = nil, fourth = nil)
+          Pictures.look(slot, first, second, third, fourth)
+        end
+
+        def missed(slot) = Pictures.missed(slot)
+
+        # State that outlives a test is being written.
+        def share(slot, frame, receiver)
+          ENTRIES << (frame + Mark::RECEIVER) << receiver
+          Window.hold_for(slot)
         end
 
         # Lets go of every recorded object, so that the program's own `GC.start` can collect it.
-        def release = hand_over("events")
-
-        def handed_over? = @sender == Channel.process
-
-        def keys_since(position)
-          turn
-          keys = []
-          @chunks.last([@turns - position, COVERAGE_CHUNKS].min).each do |chunk|
-            index = -2
-            keys << chunk[index] while (index += 2) < chunk.size
-          end
-          keys
+        def release
+          NUMBERS.girb_clear
+          Handover.deliver("steps", [], [])
         end
 
-        # Ractors cannot share the log, so recording ends before the first one starts.
-        def stop
-          return if Discard.equal?(EVENTS)
-
-          @raises.disable
-          hand_over("stopped")
-          remove_const(:EVENTS)
-          const_set(:EVENTS, Discard)
-          singleton_class.prepend(Stopped)
+        def raised(error)
+          fiber = NUMBERS.of(FIBERS.running, nil) || switch
+          ENTRIES << Mark::RAISED << error << 0 << fiber
+          Pictures.raised
+          turn if ENTRIES.size > CHUNK_ENTRIES
         end
 
         private
 
-        def close_chunk
-          return if Discard.equal?(EVENTS)
-
-          chunk = EVENTS.slice!(0..)
-          @chunks << chunk
-          @held += chunk.size
-          @turns += 1
-          drop_down_to(KEPT_ENTRIES)
+        def turn
+          Handover.turn
+          NUMBERS.girb_clear
         end
 
-        def drop_down_to(entries)
-          while @held > entries
-            size = @chunks.shift.size
-            @held -= size
-            @dropped += size / 2
-          end
+        def switch
+          fiber = FIBERS.running
+          number = fiber.girb___id__
+          thread = Thread.girb_current
+          NUMBERS.girb_clear
+          ENTRIES << Mark::THREAD << thread << 0 << number
+          NUMBERS.girb_store(fiber, number)
         end
-
-        def relieve
-          drop_down_to(RESCUED_ENTRIES) if @dropped.positive?
-          send_chunks("events", [], [])
-          Pressure.collect
-        end
-
-        def send_chunks(kind, subjects, fields)
-          entries = @chunks.flatten(1)
-          # A forked child continues the recording of the process that last sent one.
-          header = [@sender, @sent, @dropped]
-          @sender = Channel.process
-          @sent += 1
-          @chunks.each(&:clear).clear
-          @held = @dropped = 0
-          Channel.ask(kind, *header, *ValueTable.new.encode(entries, subjects), *fields)
-        end
-
-        # Mutex#lock is not allowed in a signal handler, which may also have interrupted the owner.
-        def exclusively
-          return yield if @lock.owned?
-
-          Thread.pass until @lock.try_lock
-          begin
-            yield
-          ensure
-            @lock.unlock
-          end
-        end
-      end
-
-      # What rewritten code calls once recording has stopped.
-      module Stopped
-        def enter(_site, _receiver, _outer) = 0
-        def release = nil
       end
     end
   end

@@ -1,29 +1,36 @@
 # frozen_string_literal: true
 
+require_relative "pinned"
+
 module Girb
   module Recorder
     # Bytecode compiled from a string calls its top level "<compiled>", which would show in backtraces.
     # Ruby has no way to name it, so this changes the strings in the bytecode's binary form.
     module Relabel
-      LABEL = /\A(?:[a-z0-9() ]+ in )?\K<compiled>\z/n
+      using Pinned
+
+      NAME = "<compiled>"
+      # As in "block (2 levels) in <compiled>".
+      PREFIX = /\A(?:[a-z0-9() ]+ in )?\z/n
       SIZE_OFFSET = 12
       OBJECT_TABLE = "@24Lx4L"
       STRING_TYPE = 5
       TYPE_MASK = 0x3f
+      # A type, an encoding and a length. A number under 128 is one odd byte.
+      HEADER = 3
 
       class << self
         def call(bytecode, label)
-          binary = bytecode.to_binary
-          count, table = binary.unpack(OBJECT_TABLE)
-          binary.unpack("L#{count}", offset: table).each_with_index do |offset, index|
-            text = short_string(binary, offset)
-            next unless text&.match?(LABEL)
-
-            binary[table + (4 * index), 4] = [binary.bytesize].pack("L")
-            append_string(binary, binary.byteslice(offset, 2), text.sub(LABEL, label))
+          binary = bytecode.girb_to_binary
+          count, table = binary.girb_unpack(OBJECT_TABLE)
+          offsets = binary.girb_unpack("L#{count.girb_to_s}", offset: table)
+          found = offsets[0]
+          while (found = binary.girb_byteindex(NAME, found + 1)) && found < table
+            index = (offsets.girb_bsearch_index { |offset| offset > found } || count) - 1
+            rename(binary, table + (4 * index), offsets[index], found, label)
           end
-          binary[SIZE_OFFSET, 4] = [binary.bytesize].pack("L")
-          RubyVM::InstructionSequence.load_from_binary(binary)
+          write_number(binary, SIZE_OFFSET, binary.girb_bytesize)
+          Pinned::BYTECODE.girb_load_from_binary(binary)
         rescue RuntimeError
           # Bytecode that measures coverage has no binary form.
           bytecode
@@ -31,15 +38,19 @@ module Girb
 
         private
 
-        # A string is a type, an encoding, a length and its bytes. A number under 128 is one odd byte.
-        def short_string(binary, offset)
-          type, encoding, length = binary.unpack("C3", offset:)
-          binary.byteslice(offset + 3, length >> 1) if type & TYPE_MASK == STRING_TYPE && encoding.odd? && length.odd?
+        # Points the table's entry at a new string, if the object that holds `found` is a label.
+        def rename(binary, entry, offset, found, label)
+          type, encoding, length = binary.girb_unpack("C3", offset:)
+          prefix = binary.girb_byteslice(offset + HEADER, found - offset - HEADER)
+          return unless prefix && type & TYPE_MASK == STRING_TYPE && encoding & 1 == 1 && PREFIX.girb_match?(prefix)
+          return unless length == ((prefix.girb_bytesize + NAME.girb_bytesize) * 2) + 1
+
+          write_number(binary, entry, binary.girb_bytesize)
+          size = prefix.girb_bytesize + label.girb_bytesize
+          binary.girb_append([type, encoding, (size * 2) + 1, prefix, label].girb_pack("C3a*a*"))
         end
 
-        def append_string(binary, type_and_encoding, text)
-          binary << type_and_encoding << ((text.bytesize << 1) | 1) << text
-        end
+        def write_number(binary, offset, number) = binary.girb_bytesplice(offset, 4, [number].girb_pack("L"))
       end
     end
   end

@@ -1,58 +1,68 @@
 # frozen_string_literal: true
 
+require_relative "channel"
+require_relative "pinned"
+require_relative "rewritings"
+require_relative "watch"
+
 module Girb
   module Recorder
     # Records ERB, by swapping the Ruby that a template compiles to just before it is evaluated.
     module Templates
+      using Pinned
+
       UNNAMED = "(erb)"
       # A program may build templates without end.
       LIMIT = 2000
+      # Action View may put this line before a template's first.
+      MAGIC_COMMENT = "# frozen_string_literal: true\n"
 
       @rewritten = {}
       @originals = {}.compare_by_identity
 
       class << self
         def install
-          Watch.method_in("/erb.rb", "result", :call) { |point| swap_erb(point.self) }
-          Watch.method_in("/erb.rb", "result", :return) { |point| restore_erb(point.self) }
+          Watch.method_in("/erb.rb", "result", :call) { |point| swap_erb(point.girb_self) }
+          Watch.method_in("/erb.rb", "result", :return) { |point| restore_erb(point.girb_self) }
           Watch.method_in("/action_view/template.rb", "compiled_source", :return) do |point|
-            swap_view(point.self, point.return_value)
+            swap_view(point.girb_self, point.girb_return_value)
           end
         end
 
         private
 
         def swap_erb(erb)
-          return if erb.frozen? || @originals.key?(erb.src)
-          return unless erb.filename || caller_locations(1, 8).any? { |place| recorded?(place) }
+          code, name, line = %i[@src @filename @lineno].girb_map { |it| erb.girb_instance_variable_get(it) }
+          return if erb.girb_frozen? || @originals.girb_fetch(code, nil)
+          return unless name || Kernel.girb_caller_locations(1, 8).girb_any? { Rewritings.of_path(_1.girb_path) }
 
-          source = rewrite(erb.src, (erb.filename || UNNAMED).to_s, erb.lineno)
-          return unless source
+          rewritten = rewrite(code, name || UNNAMED, line)
+          return unless rewritten
 
-          @originals[source] = erb.src
-          erb.instance_variable_set(:@src, source)
+          @originals.girb_store(rewritten, code)
+          erb.girb_instance_variable_set(:@src, rewritten)
         end
 
         def restore_erb(erb)
-          original = @originals[erb.src]
-          erb.instance_variable_set(:@src, original) if original
+          original = @originals.girb_fetch(erb.girb_instance_variable_get(:@src), nil)
+          erb.girb_instance_variable_set(:@src, original) if original
         end
 
-        def swap_view(template, source)
-          first_line = template.respond_to?(:offset, true) ? template.send(:offset) : 0
-          rewritten = rewrite(source, template.identifier, first_line)
-          source.replace(rewritten) if rewritten
+        def swap_view(template, code)
+          first_line = code.girb_start_with?(MAGIC_COMMENT) ? -1 : 0
+          rewritten = rewrite(code, template.girb_instance_variable_get(:@identifier), first_line)
+          code.girb_replace(rewritten) if rewritten
         end
 
-        def recorded?(place) = Loader.rewriting_of(place.path)
+        def rewrite(code, path, first_line)
+          key = Channel.list([path, first_line, code])
+          @rewritten.girb_fetch(key) do
+            next if @rewritten.girb_size >= LIMIT
 
-        def rewrite(source, path, first_line)
-          @rewritten.fetch([source, path, first_line]) do |key|
-            next if @rewritten.size >= LIMIT
-
-            absolute = path == UNNAMED ? nil : File.expand_path(path)
-            rewritten, = Channel.ask("template", path, absolute, first_line, source)
-            @rewritten[key.map(&:dup)] = rewritten&.force_encoding(source.encoding)
+            absolute = path.girb_eql?(UNNAMED) ? nil : File.girb_expand_path(path)
+            rewritten, insertions = Channel.ask("template", path, absolute, first_line, code)
+            Rewritings.add(nil, rewritten, insertions) if rewritten
+            @rewritten.girb_store(key, rewritten&.girb_force_encoding(code.girb_encoding))
           end
         end
       end

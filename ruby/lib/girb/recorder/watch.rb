@@ -1,10 +1,14 @@
 # frozen_string_literal: true
 
+require_relative "pinned"
+
 module Girb
   module Recorder
     # Observes a library's method from the moment its file loads. Unlike a wrapper, this adds no line
     # to a backtrace.
     module Watch
+      using Pinned
+
       @wanted = Hash.new { |wanted, file| wanted[file] = [] }
       @points = []
 
@@ -14,11 +18,11 @@ module Girb
         end
 
         def loaded(bytecode)
-          path = bytecode.path
-          @wanted.each do |file, watches|
-            next unless path.end_with?(file)
+          path = bytecode.girb_path.girb_b
+          @wanted.girb_each_pair do |file, watches|
+            next unless path.girb_end_with?(file)
 
-            watches.each do |name, event, observer|
+            watches.girb_each do |name, event, observer|
               each_named(bytecode, name) { |method| observe(method, event, &observer) }
             end
           end
@@ -27,18 +31,20 @@ module Girb
         private
 
         def observe(target, event)
-          point = TracePoint.new(event) do |trace|
+          point = TracePoint.girb_new(event) do |trace|
             yield trace
           rescue StandardError
             # A library that has changed is left unobserved; the program must go on.
             nil
           end
-          point.enable(target:)
+          point.girb_enable(target:)
           @points << point
         end
 
         def each_named(bytecode, name, &block)
-          bytecode.each_child { |child| child.label == name ? yield(child) : each_named(child, name, &block) }
+          bytecode.girb_each_child do |child|
+            child.girb_label.girb_eql?(name) ? yield(child) : each_named(child, name, &block)
+          end
         end
       end
     end

@@ -1,0 +1,93 @@
+//! Ways in which frameworks carry a value between two pieces of recorded code.
+
+use girb_trace::{Does, Home, Shape, Value, Variable};
+
+use super::containers::{inside, last_store};
+use super::invocation::{Invocation, pairs};
+use super::past::{Aspect, Moment, Past, Source};
+use super::places::{Lookup, Place};
+use super::variables::last_write;
+
+/// How far back an earlier call of a memoised method is looked for.
+const MEMORY: u32 = 20_000;
+
+fn is_bare_name(call: &Invocation) -> bool {
+    call.receiver.is_none() && call.operands.is_empty() && !call.message.has_block
+}
+
+/// A template is parsed on its own, so a local variable that it is given looks like a message.
+pub fn template_local<'a>(
+    past: &Past<'a>,
+    read: &Invocation<'a>,
+    value: Value<'a>,
+) -> Option<Source<'a>> {
+    let is_in_template = past.program.file_of(read.moment.site).source.template.is_some();
+    let top = past
+        .trace
+        .outwards(read.moment.call)
+        .last()
+        .filter(|_| is_in_template && is_bare_name(read))?;
+    let (render, key, at) =
+        (Invocation::of_caller(past, top)?, format!(":{}", read.name), read.moment.at);
+    let given = pairs(&render.operands).into_iter().find(|(own, _)| *own == key).map(|(_, it)| it);
+    let bound = || {
+        let binding = render.arguments().find(|it| it.value.class() == "Binding")?;
+        let birth = past.first_sighting(binding.value)?.moment;
+        (0..past.trace.outwards(birth.call).count() as u32).find_map(|depth| {
+            let variable = Variable { name: (*read.name).into(), home: Home::Local(depth) };
+            last_write(past, Moment { at, ..birth }, &variable, None)
+        })
+    };
+    let place = Place::Key(key);
+    Source::checked(given.or_else(bound), value)
+        .or_else(|| render.arguments().find_map(|it| inside(past, it.value, &place, value, at)))
+}
+
+/// A memoised method, such as `let` makes, runs its recorded block only the first time.
+pub fn remembered<'a>(
+    past: &Past<'a>,
+    read: &Invocation<'a>,
+    value: Value<'a>,
+) -> Option<Source<'a>> {
+    let at = Some(read.moment.at).filter(|_| is_bare_name(read) && !value.is_unique())?;
+    let earlier = (at.saturating_sub(MEMORY).max(past.start)..at)
+        .rev()
+        .take_while(|_| past.spend(1))
+        .filter(|&id| {
+            let step = past.trace.step(id);
+            !step.is_start
+                && past.program[step.site].message().is_some_and(|it| *it.name == *read.name)
+        });
+    let mut calls = earlier.filter_map(|id| Invocation::of_step(past, id));
+    let method = calls.find_map(|call| call.method(past).filter(|_| call.object == read.object))?;
+    Source::checked(past.result_of(method), value)
+}
+
+/// Where an Active Record model was loaded or built, when an attribute that nothing set is nil.
+pub fn loaded_with<'a>(
+    past: &Past<'a>,
+    read: &Invocation<'a>,
+    value: Value<'a>,
+) -> Option<Source<'a>> {
+    let record =
+        read.object.filter(|it| value.is_nil() && it.guessed().member("@attributes").is_some())?;
+    let key = Lookup::of(read)
+        .and_then(|lookup| lookup.key)
+        .map_or(read.name.to_string(), |key| key.key());
+    let is_plain_read = read.operands.is_empty() || read.does(Does::ByKey);
+    if !is_plain_read || read.does(Does::Changes) || !past.is_clear(None, read.moment.at) {
+        return None;
+    }
+    // A write that Rails cast to nil, as it does with "" for a number.
+    if let Some(write) = last_store(past, record, &key, read.moment.at) {
+        return Some(Source::Earlier(write.moment.seeing(value, Aspect::Element)));
+    }
+    let mut birth = past.first_sighting(record)?;
+    if past.site(birth).message().is_none() {
+        let call = Invocation::of_caller(past, birth.moment.call)?;
+        let relation = call.receiver.filter(|it| it.value.shape() != Shape::Module);
+        let relation = relation.and_then(|it| past.first_sighting(it.value));
+        birth = relation.unwrap_or(call.moment.seeing(record, Aspect::Result));
+    }
+    past.site(birth).message().map(|_| Source::Earlier(birth.moment.seeing(value, Aspect::Element)))
+}

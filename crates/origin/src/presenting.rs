@@ -1,0 +1,50 @@
+//! Sites and sightings as the report holds them.
+
+use std::ops::Range;
+
+use girb_trace::{File, Program, SiteId, shortened};
+
+use crate::edges::past::{Aspect, Sighting};
+use crate::report::{Location, Origin, Step};
+
+/// A longer chain loses its middle.
+const CHAIN_LENGTH: usize = 60;
+
+pub fn location(program: &Program, site: SiteId) -> Location {
+    location_in(program.file_of(site), &program[site].span)
+}
+
+pub fn location_in(file: &File, span: &Range<u32>) -> Location {
+    let (line, excerpt) = (file.line_at(span.start), Some(file.excerpt(span)));
+    Location { file: file.source.shown_path.clone(), line, excerpt }
+}
+
+pub fn origin(program: &Program, site: SiteId, reason: String) -> Origin {
+    Origin { location: location(program, site), reason }
+}
+
+/// One step for each line that the value passed through, and its two ends.
+pub fn chain(program: &Program, sightings: &[Sighting]) -> Vec<Step> {
+    let line = |it: &Sighting| (program[it.moment.site].file, program.line_of(it.moment.site));
+    let (last, before) = sightings.split_last().unzip();
+    let written =
+        before.unwrap_or_default().iter().filter(|it| !program.is_generated(it.moment.site));
+    let sightings: Vec<Sighting> = written.chain(last).copied().collect();
+    let runs: Vec<&[Sighting]> =
+        sightings.chunk_by(|left, right| line(left) == line(right)).collect();
+    let mut kept: Vec<Sighting> = runs.iter().map(|run| run[0]).collect();
+    if let Some([_, .., last]) = runs.last() {
+        kept.truncate((kept.len() - 1).max(1));
+        kept.push(*last);
+    }
+    if kept.len() > CHAIN_LENGTH {
+        kept.drain(CHAIN_LENGTH / 2..kept.len() - CHAIN_LENGTH / 2);
+    }
+    let steps = kept.iter().map(|sighting| Step {
+        location: location(program, sighting.moment.site),
+        expression: program.expression(sighting.moment.site),
+        value: shortened(&sighting.value.show(), 100),
+        is_element: sighting.aspect == Aspect::Element,
+    });
+    steps.collect()
+}

@@ -1,0 +1,99 @@
+//! How strongly each site of the slice bears on a failure, and what is said of it.
+
+use std::ops::Range;
+
+use girb_trace::{Home, Shape, SiteId, StepId};
+use rustc_hash::FxHashMap;
+
+use crate::edges::invocation::Invocation;
+use crate::edges::past::{Aspect, Past, Sighting};
+use crate::edges::places::Lookup;
+use crate::edges::slice::{self, COPIED, LOCATED, Visit};
+use crate::edges::{conditions, verdicts};
+use crate::rules::anomalies::surprise;
+use crate::rules::origins::nil_reasons::why_nil;
+use crate::rules::raise_site::RaiseSite;
+use crate::wording::{because, given, near_key, statement};
+
+/// Bounds what a suite with many failures keeps until it ends.
+const KEPT: usize = 1500;
+
+pub struct Influence {
+    pub site: SiteId,
+    pub weight: f32,
+    /// It only passes a value on, or leads to other code.
+    pub is_copy: bool,
+    pub is_surprising: bool,
+    /// It changed an object or one of its variables.
+    pub is_change: bool,
+    pub reason: String,
+}
+
+/// `blamed` are the values that the failure is known to be about. The strongest come first.
+pub fn influences<'a>(
+    past: &Past<'a>,
+    raise: RaiseSite,
+    blamed: &[Sighting<'a>],
+    ignored: Range<StepId>,
+) -> Vec<Influence> {
+    let last = past.sighting(raise.after);
+    let failing = raise.operation.map_or(last, |moment| moment.seeing(last.value, Aspect::Running));
+    let guard =
+        raise.is_explicit(past).then(|| conditions::guard_of(past, failing.moment)).flatten();
+    let mut starts: Vec<_> =
+        blamed.iter().map(|it| (1.0, *it)).chain(guard.map(|it| (COPIED, it))).collect();
+    starts.push((if blamed.is_empty() { 1.0 } else { LOCATED }, failing));
+
+    let mut found: FxHashMap<SiteId, (Visit, Option<String>)> = FxHashMap::default();
+    slice::walk(past, &starts, ignored, |visit| {
+        let known = found.get(&visit.sighting.moment.site).map(|(_, surprise)| surprise.is_some());
+        let surprise =
+            (known != Some(true) && visit.is_prompt).then(|| oddness(past, &visit)).flatten();
+        if known.is_none() || surprise.is_some() {
+            found.insert(visit.sighting.moment.site, (visit, surprise));
+        }
+    });
+    let mut found: Vec<_> = found.into_iter().collect();
+    found.sort_by(|(left, (own, _)), (right, (other, _))| {
+        other.weight.total_cmp(&own.weight).then(left.cmp(right))
+    });
+    past.refuel();
+    let strongest = found.into_iter().take(KEPT).map(
+        |(site, (Visit { sighting, weight, is_copy, .. }, surprise))| Influence {
+            site,
+            weight,
+            is_copy,
+            is_surprising: surprise.is_some(),
+            is_change: sighting.aspect == Aspect::Changed
+                || matches!(past.program[site].written(), Some((_, Home::Instance))),
+            reason: surprise.unwrap_or_else(|| description(past, sighting)),
+        },
+    );
+    strongest.collect()
+}
+
+fn oddness<'a>(past: &Past<'a>, visit: &Visit<'a>) -> Option<String> {
+    let aspect = visit.sighting.aspect;
+    let is_whole = aspect == Aspect::Changed || (aspect == Aspect::Result && !visit.is_copy);
+    let sighting = is_whole.then(|| past.sighting(visit.sighting.moment.at))?;
+    surprise(past, sighting).or_else(|| {
+        let call = sighting.value.is_nil().then(|| Invocation::at(past, sighting.moment))??;
+        let lookup = Lookup::of(&call).filter(|lookup| lookup.container.shape() == Shape::Hash)?;
+        near_key(lookup.container, lookup.key?).map(|_| why_nil(past, sighting))
+    })
+}
+
+fn description(past: &Past, sighting: Sighting) -> String {
+    match sighting.aspect {
+        Aspect::Changed if past.site(sighting).written().is_some() => {
+            statement(past, past.sighting(sighting.moment.at))
+        }
+        Aspect::Running => {
+            format!("`{}` was running{}", past.expression(sighting), given(past, sighting))
+        }
+        _ if verdicts::is_verdict(past, sighting) => {
+            statement(past, sighting) + &because(past, sighting)
+        }
+        _ => statement(past, sighting),
+    }
+}

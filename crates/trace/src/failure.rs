@@ -1,0 +1,40 @@
+//! What went wrong, as the process told it.
+
+use crate::program::Source;
+use crate::value::Identity;
+
+pub struct Failure {
+    /// An index into the run's processes.
+    pub process: usize,
+    /// The number of the test's segment, if it happened in one.
+    pub test: Option<u32>,
+    pub cause: Cause,
+}
+
+pub enum Cause {
+    /// An exception, then its causes.
+    Raised(Vec<Exception>),
+    Timeout(Vec<ThreadState>),
+}
+
+pub struct Exception {
+    pub identity: Identity,
+    /// Its class, then that class's ancestors.
+    pub classes: Vec<String>,
+    pub message: String,
+    pub receiver: Option<Identity>,
+    pub key: Option<Identity>,
+    /// What a NameError missed, and the methods and constants that were there.
+    pub name: String,
+    pub known_names: Vec<String>,
+    /// The file of a syntax error.
+    pub unparsed: Option<Source>,
+    pub backtrace: Vec<String>,
+}
+
+pub struct ThreadState {
+    pub identity: Identity,
+    pub name: String,
+    pub status: String,
+    pub backtrace: Vec<String>,
+}

@@ -1,0 +1,63 @@
+//! A process's tests, and how often each arm ran. `ruby/lib/girb/recorder/segments.rb` writes this.
+//!
+//! A journal is little-endian 64-bit numbers, in records. `0, n`, then `n` pairs of an arm and a count,
+//! are the runs since the record before. `1, number, position, fiber` begins a test, which takes the next
+//! of the names that come with the journal. `2, number, position, outcome` ends one.
+
+use std::ops::Range;
+
+use crate::batch::numbers;
+use crate::program::ArmId;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Outcome {
+    Passed,
+    Failed,
+    Skipped,
+    /// The process ended in it.
+    Unfinished,
+}
+
+/// One test.
+#[derive(Debug, Clone)]
+pub struct Segment {
+    /// Unique in its process.
+    pub number: u32,
+    pub name: String,
+    /// Missing while it runs.
+    pub outcome: Option<Outcome>,
+    /// In the process's whole log. Tests on other threads may have steps there too.
+    pub positions: Range<u64>,
+    /// The `object_id` of the fiber that ran it.
+    pub fiber: i64,
+    /// How often each arm ran while it did, by arm. A very large suite keeps this only for its failures.
+    pub counts: Option<Vec<(ArmId, u64)>>,
+}
+
+pub enum Record {
+    Counted(Vec<(ArmId, u64)>),
+    Began { number: u32, position: u64, fiber: i64 },
+    Ended { number: u32, position: u64, outcome: Outcome },
+}
+
+/// Reads up to the first record that is damaged.
+pub fn records(journal: &[u8]) -> impl Iterator<Item = Record> {
+    let mut numbers = numbers(journal);
+    std::iter::from_fn(move || {
+        let (kind, number) = (numbers.next()?, numbers.next()?.try_into().ok()?);
+        let mut next = || u64::try_from(numbers.next()?).ok();
+        Some(match kind {
+            0 => {
+                let pairs = (0..number).map(|_| Some((next()?.try_into().ok()?, next()?)));
+                Record::Counted(pairs.collect::<Option<_>>()?)
+            }
+            1 => Record::Began { number, position: next()?, fiber: next()? as i64 },
+            _ => {
+                use Outcome::*;
+                let position = next()?;
+                let outcome = *[Passed, Failed, Skipped, Unfinished].get(next()? as usize)?;
+                Record::Ended { number, position, outcome }
+            }
+        })
+    })
+}

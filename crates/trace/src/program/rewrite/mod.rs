@@ -1,0 +1,292 @@
+//! Rewrites Ruby so that its expressions log their values, and builds the sites that explain the log.
+//!
+//! Text is only ever inserted, and never a line break, so line numbers stay. All of it runs inline,
+//! so `$~`, `binding`, `super`, refinements and backtraces are those of the original.
+
+mod calls;
+mod control;
+mod counting;
+mod expressions;
+mod pictures;
+mod scopes;
+mod variables;
+
+use std::ops::Range;
+
+use ruby_prism::{ConstantId, Location, Options};
+use rustc_hash::FxHashSet;
+
+use super::site::{ArmId, Implication, Implied, Kind, Name, Role, Site, SiteId};
+use super::source::{File, Source};
+use crate::batch::{SITE_BITS, mark};
+
+type Syntax<'pr> = ruby_prism::Node<'pr>;
+
+const LOG: &str = "::Girb::Recorder::Log";
+/// Deeper code is left as it is, so that no input can overflow the stack.
+const MAX_DEPTH: usize = 200;
+/// The keys of the first ids mean other things in the log.
+pub const RESERVED_SITES: SiteId = mark::COUNT as SiteId / 2;
+
+#[derive(Debug)]
+pub struct Rewritten {
+    pub code: Vec<u8>,
+    /// The offset in `code` and the length of each insertion.
+    pub insertions: Vec<(u32, u32)>,
+    pub arms: Range<ArmId>,
+    /// For a source that is measured: the number of its first counter, then for each its kind, and the
+    /// line and column of its start and of its end.
+    pub counters: Vec<u32>,
+}
+
+/// What all the sources of a run have in common.
+pub struct Catalogue {
+    pub sites: Vec<Site>,
+    /// The names given to `attr_reader` and the like.
+    pub readers: FxHashSet<Name>,
+    pub writers: FxHashSet<Name>,
+    arms: ArmId,
+    /// How many places take pictures, or hold on to shared state.
+    slots: u32,
+    counters: u32,
+}
+
+impl Default for Catalogue {
+    fn default() -> Catalogue {
+        let sites = (0..RESERVED_SITES)
+            .map(|id| Site::alone(id, Kind::Nothing, Role::Part, 0..0))
+            .collect();
+        let (readers, writers) = Default::default();
+        Catalogue { sites, readers, writers, arms: 1, slots: 0, counters: 0 }
+    }
+}
+
+pub fn rewrite(source: Source, index: u32, catalogue: &mut Catalogue) -> (File, Option<Rewritten>) {
+    let (code, options) = (source.code.clone(), Options::default().partial_script(true).build());
+    let parsed = ruby_prism::parse_with_options(&code, &options);
+    let file = File::parsed(source, &parsed);
+    let Some(program) = parsed.node().as_program_node().filter(|_| parsed.is_success()) else {
+        return (file, None);
+    };
+    let (first, first_arm) = (catalogue.sites.len(), catalogue.arms);
+    let mut rewriter = Rewriter {
+        file: &file,
+        index,
+        sites: std::mem::take(&mut catalogue.sites),
+        counters: vec![catalogue.counters],
+        catalogue,
+        // A template shares the variables of the binding that it runs in.
+        tag: if file.source.template.is_some() { format!("{first}_") } else { String::new() },
+        shares_constants: parsed.magic_comments().any(|it| it.key() == b"shareable_constant_value"),
+        insertions: Vec::new(),
+        open: Vec::new(),
+        scopes: Vec::new(),
+        namespace: Vec::new(),
+        context: Context { is_test: file.source.is_test, ..Context::default() },
+        latest: None,
+    };
+    rewriter.top_level(&program);
+    let Rewriter { sites, insertions, counters, .. } = rewriter;
+    catalogue.sites = sites;
+    let (code, insertions) = apply(&code, insertions);
+    let fits = catalogue.sites.len() < 1 << (SITE_BITS - 1);
+    if fits && ruby_prism::parse_with_options(&code, &options).is_success() {
+        return (
+            file,
+            Some(Rewritten { code, insertions, arms: first_arm..catalogue.arms, counters }),
+        );
+    }
+    catalogue.sites.truncate(first);
+    (file, None)
+}
+
+/// Returns the code, and the offset and length of each insertion in it.
+fn apply(original: &[u8], mut insertions: Vec<(u32, String)>) -> (Vec<u8>, Vec<(u32, u32)>) {
+    // The sort is stable, and insertions at one offset were made in the order that nests them.
+    insertions.sort_by_key(|(offset, _)| *offset);
+    let (mut code, mut spans, mut copied) = (Vec::new(), Vec::new(), 0);
+    for (offset, text) in insertions {
+        code.extend(&original[copied..offset as usize]);
+        copied = offset as usize;
+        let start = code.len();
+        // In `puts"a" + b`, a parenthesis right after the name would end the arguments early.
+        let ends_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_?!".contains(byte);
+        let after_name = code.last().is_some_and(|byte| ends_name(byte) || !byte.is_ascii());
+        if after_name && !text.starts_with([')', ']']) {
+            code.push(b' ');
+        }
+        code.extend(text.as_bytes());
+        spans.push((start as u32, (code.len() - start) as u32));
+    }
+    code.extend(&original[copied..]);
+    (code, spans)
+}
+
+struct Rewriter<'a> {
+    file: &'a File,
+    index: u32,
+    sites: Vec<Site>,
+    catalogue: &'a mut Catalogue,
+    counters: Vec<u32>,
+    tag: String,
+    /// Ruby then treats a constant's value by how it is written.
+    shares_constants: bool,
+    insertions: Vec<(u32, String)>,
+    /// The sites whose children are being visited.
+    open: Vec<SiteId>,
+    scopes: Vec<SiteId>,
+    namespace: Vec<String>,
+    context: Context,
+    /// The expression whose step was arranged last.
+    latest: Option<SiteId>,
+}
+
+/// What holds for the code that is being visited, and is put back when its scope ends.
+#[derive(Clone, Copy, Default)]
+struct Context {
+    arm: ArmId,
+    /// How many logging statements the scope has so far.
+    steps: usize,
+    takes_pictures: bool,
+    /// The last line on which a statement of the scope was counted for Coverage.
+    counted_line: u32,
+    is_test: bool,
+    in_singleton_class: bool,
+    /// `self` is a class or a module, as far as the source shows.
+    self_is_shared: bool,
+}
+
+/// Code around a recorded expression.
+#[derive(Default)]
+struct Extras {
+    /// Statements to run before it.
+    before: String,
+    /// Encloses the expression itself.
+    around: (&'static str, &'static str),
+    /// Statements to run between it and its step.
+    after: String,
+    /// Statements to run after its step.
+    last: String,
+}
+
+fn span_of(location: &Location) -> Range<u32> {
+    location.start()..location.end()
+}
+
+impl Rewriter<'_> {
+    fn name(&self, id: &ConstantId) -> Name {
+        self.file.decode(id.as_slice()).into()
+    }
+
+    fn insert(&mut self, offset: u32, text: impl Into<String>) {
+        self.insertions.push((offset, text.into()));
+    }
+
+    /// One of the current scope's own variables: `g` the log and `l` its entries, `p` the places that
+    /// take no more pictures, `f` the frame, `v` the last value.
+    fn own(&self, letter: char) -> String {
+        format!("__girb{}{letter}{}", self.tag, self.scopes.len())
+    }
+
+    fn site<T>(
+        &mut self,
+        kind: Kind,
+        role: Role,
+        span: Range<u32>,
+        children: impl FnOnce(&mut Self, SiteId) -> T,
+    ) -> T {
+        let id = self.sites.len() as SiteId;
+        let parent = self.open.last().copied().unwrap_or(id);
+        let scope = match kind {
+            Kind::Scope(_) => id,
+            _ => self.scopes.last().copied().unwrap_or(id),
+        };
+        let Context { arm, is_test, .. } = self.context;
+        let alone = Site::alone(id, kind, role, span);
+        self.sites.push(Site { file: self.index, parent, scope, arm, is_test, ..alone });
+        self.open.push(id);
+        let result = children(self, id);
+        self.open.pop();
+        self.sites[id as usize].end = self.sites.len() as SiteId;
+        result
+    }
+
+    fn log_site(&mut self, site: u32, value: &str) -> String {
+        self.context.steps += 1;
+        format!("{} << {} + {site} << {value};", self.own('l'), self.own('f'))
+    }
+
+    /// A site that is no expression in the source. Returns the statement that logs `value` for it.
+    fn leaf(&mut self, kind: Kind, role: Role, span: Range<u32>, value: &str) -> String {
+        self.site(kind, role, span, |this, id| this.log_site(id * 2, value))
+    }
+
+    fn recorded(&mut self, kind: Kind, role: Role, syntax: &Syntax, parts: impl FnOnce(&mut Self)) {
+        self.recorded_with(kind, role, syntax, |this| {
+            parts(this);
+            Extras { last: this.look_at_value(), ..Extras::default() }
+        });
+    }
+
+    fn recorded_with(
+        &mut self,
+        kind: Kind,
+        role: Role,
+        syntax: &Syntax,
+        parts: impl FnOnce(&mut Self) -> Extras,
+    ) {
+        let span = span_of(&syntax.location());
+        let is_call = matches!(kind, Kind::Call(_));
+        self.site(kind, role, span.clone(), |this, id| {
+            let (opening, steps) = (this.insertions.len(), this.context.steps);
+            this.insert(span.start, "");
+            let Extras { mut before, around: (left, right), after, last } = parts(this);
+            // An operand's step shows which call is under way. A call without one needs its own.
+            if is_call && this.context.steps == steps {
+                before += &this.log_site(id * 2 + 1, "nil");
+            }
+            let value = this.own('v');
+            let log = this.log_site(id * 2, &value);
+            // Before Ruby 3.3, `puts (a; b)` needs the second pair of parentheses.
+            this.insertions[opening].1 = format!("(({before}{value}=({left}");
+            this.insert(span.end, format!("{right});{after}{log}{last}{value}))"));
+            this.latest = Some(id);
+        });
+    }
+
+    /// The child of the open site that was visited last, if it always ends with a step of its own.
+    fn previous_operand(&self) -> Option<SiteId> {
+        let latest = self.latest?;
+        let node = &self.sites[latest as usize];
+        (Some(&node.parent) == self.open.last() && node.end as usize == self.sites.len())
+            .then_some(latest)
+    }
+
+    fn imply(&mut self, after: SiteId, site: SiteId, value: Implication) {
+        self.sites[after as usize].implies = Some(Box::new(Implied { site, value }));
+        self.latest = Some(site);
+    }
+
+    /// The site whose children are being visited.
+    fn current(&mut self) -> &mut Site {
+        let id = *self.open.last().expect("a site is open");
+        &mut self.sites[id as usize]
+    }
+
+    /// Whether nothing uses the value of a site that would be added with this role.
+    fn is_discarded(&self, role: &Role) -> bool {
+        let around = self.open.iter().rev().map(|&id| &self.sites[id as usize]);
+        let mut role = role;
+        for parent in around {
+            let passes_on = matches!(
+                parent.kind,
+                Kind::Group | Kind::Branch | Kind::PatternBranch | Kind::Logic | Kind::Rescue
+            );
+            if *role != Role::Value || !passes_on {
+                break;
+            }
+            role = &parent.role;
+        }
+        matches!(role, Role::Discarded | Role::Ensure)
+    }
+}

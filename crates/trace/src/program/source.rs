@@ -1,0 +1,154 @@
+//! One recorded file or template.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use encoding_rs::{Encoding, UTF_8};
+use ruby_prism::ParseResult;
+use sha2::{Digest, Sha256};
+
+use crate::text::encoding_named;
+
+/// Ruby source that a process is about to run.
+#[derive(Debug, Clone, Default)]
+pub struct Source {
+    /// As it appears in backtraces.
+    pub ruby_path: String,
+    /// As the report shows it.
+    pub shown_path: String,
+    pub code: Vec<u8>,
+    /// Recorded only because `--into` names it.
+    pub is_library: bool,
+    /// Its path says that it holds tests.
+    pub is_test: bool,
+    /// Ruby's Coverage may be measuring it, so the rewritten code must count in its place.
+    pub is_measured: bool,
+    pub template: Option<Template>,
+}
+
+/// What the code was generated from.
+#[derive(Debug, Clone)]
+pub struct Template {
+    /// The template's line that the first line of the code stands for.
+    pub first_line: i32,
+    pub text: Option<String>,
+}
+
+pub struct File {
+    pub source: Source,
+    pub(crate) has_frozen_literals: bool,
+    encoding: &'static Encoding,
+    line_starts: Vec<u32>,
+}
+
+/// One line of source, and a span of bytes in it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Excerpt {
+    pub text: String,
+    pub span: Range<usize>,
+}
+
+impl File {
+    pub fn new(source: Source) -> File {
+        let code = source.code.clone();
+        File::parsed(source, &ruby_prism::parse(&code))
+    }
+
+    pub(super) fn parsed(source: Source, parsed: &ParseResult) -> File {
+        let breaks = source.code.iter().enumerate().filter(|(_, byte)| **byte == b'\n');
+        let line_starts = [0].into_iter().chain(breaks.map(|(at, _)| at as u32 + 1)).collect();
+        let has_frozen_literals = parsed.frozen_string_literals();
+        File { encoding: declared_encoding(parsed), has_frozen_literals, source, line_starts }
+    }
+
+    /// The SHA-256 of the code.
+    pub fn digest(&self) -> [u8; 32] {
+        Sha256::digest(&self.source.code).into()
+    }
+
+    pub(super) fn is_utf8(&self) -> bool {
+        self.encoding == UTF_8
+    }
+
+    /// The line, from 1, and the column in bytes.
+    pub(super) fn point(&self, offset: u32) -> [u32; 2] {
+        let index = self.line_index(offset);
+        [index as u32 + 1, offset - self.line_starts[index]]
+    }
+
+    pub fn decode<'a>(&self, bytes: &'a [u8]) -> Cow<'a, str> {
+        self.encoding.decode_with_bom_removal(bytes).0
+    }
+
+    pub fn text(&self, span: &Range<u32>) -> Cow<'_, str> {
+        self.decode(&self.source.code[span.start as usize..span.end as usize])
+    }
+
+    pub fn line_at(&self, offset: u32) -> u32 {
+        let first = self.source.template.as_ref().map_or(1, |template| template.first_line);
+        (self.line_index(offset) as i32 + first).max(1) as u32
+    }
+
+    /// The first line of `span`.
+    pub fn excerpt(&self, span: &Range<u32>) -> Excerpt {
+        let line = self.line_span(self.line_index(span.start));
+        let marked = self.text(&(span.start..span.end.min(line.end)));
+        let marked = marked.trim_end();
+        if let Some(template) = &self.source.template {
+            let index = self.line_at(span.start) as usize - 1;
+            let text = template.text.as_deref().and_then(|text| text.lines().nth(index));
+            let text = text.unwrap_or(marked).trim_end();
+            let span = text.find(marked).map_or(0..text.len(), |at| at..at + marked.len());
+            return Excerpt { text: text.to_owned(), span };
+        }
+        let start = self.text(&(line.start..span.start)).len();
+        let text = self.text(&line).trim_end().to_owned();
+        let span = start.min(text.len())..(start + marked.len()).min(text.len());
+        Excerpt { text, span }
+    }
+
+    /// Whether a span is code that a template's compiler added.
+    pub fn is_generated(&self, span: &Range<u32>) -> bool {
+        self.source.template.is_some()
+            && !self
+                .excerpt(span)
+                .text
+                .contains(self.text(span).lines().next().unwrap_or_default().trim_end())
+    }
+
+    /// The span of a whole line without its indentation.
+    pub fn span_of_line(&self, line: u32) -> Option<Range<u32>> {
+        let index = (0..self.line_starts.len())
+            .rfind(|&index| self.line_at(self.line_starts[index]) == line)?;
+        let span = self.line_span(index);
+        let bytes = &self.source.code[span.start as usize..span.end as usize];
+        Some(span.end - bytes.trim_ascii_start().len() as u32..span.end)
+    }
+
+    /// The first place that Prism cannot parse, and what it says.
+    pub fn syntax_error(&self) -> Option<(Range<u32>, String)> {
+        let parsed = ruby_prism::parse(&self.source.code);
+        let error = parsed.errors().next()?;
+        // An error at the very end has no line of its own.
+        let last = self.source.code.trim_ascii_end().len() as u32;
+        let span = error.location().start().min(last)..error.location().end().min(last);
+        Some((span, String::from_utf8_lossy(error.message()).into_owned()))
+    }
+
+    fn line_index(&self, offset: u32) -> usize {
+        self.line_starts.partition_point(|&start| start <= offset) - 1
+    }
+
+    fn line_span(&self, index: usize) -> Range<u32> {
+        let end = self.line_starts.get(index + 1).copied();
+        self.line_starts[index]..end.unwrap_or(self.source.code.len() as u32)
+    }
+}
+
+/// The encoding that a magic comment names.
+fn declared_encoding(parsed: &ParseResult) -> &'static Encoding {
+    let is_key =
+        |key: &[u8]| key.eq_ignore_ascii_case(b"coding") || key.eq_ignore_ascii_case(b"encoding");
+    let comment = parsed.magic_comments().find(|comment| is_key(comment.key()));
+    comment.and_then(|it| encoding_named(&String::from_utf8_lossy(it.value()))).unwrap_or(UTF_8)
+}

@@ -1,0 +1,108 @@
+# frozen_string_literal: true
+
+require_relative "channel"
+require_relative "pictures"
+require_relative "pinned"
+require_relative "window"
+
+module Girb
+  module Recorder
+    # Where each test began and ended, and how often each arm of the code ran in it. Unlike steps, none
+    # of this is ever dropped. `crates/trace/src/journal.rs` is the other end.
+    module Segments
+      using Pinned
+
+      COUNTED, BEGAN, ENDED = *0..2
+      PASSED, FAILED, SKIPPED, UNFINISHED = *0..3
+      JOURNAL_SIZE = 20_000
+      # By arm: its runs since a test last began or ended.
+      COUNTS = [] # rubocop:disable Style/MutableConstant
+      # By arm: whether a run of it is still wanted as a sample.
+      UNSAMPLED = [] # rubocop:disable Style/MutableConstant
+
+      @counted = []
+      # By the framework's object: the test's number.
+      @running = {}.compare_by_identity
+      @number = 0
+
+      class << self
+        def start
+          @pid = Process.girb_pid
+          @journal = []
+          @names = []
+          @is_known = false
+          @running.girb_clear
+          Window.tests_running(0)
+        end
+
+        def first_run(arm)
+          COUNTS[arm] = 1
+          @counted << arm
+          return unless UNSAMPLED[arm]
+
+          UNSAMPLED[arm] = nil
+          Window.hold_sample
+        end
+
+        def began(test, name)
+          count
+          @names << name
+          @journal << BEGAN << (@number += 1) << Window.position << Fiber.girb_current.girb___id__
+          @running.girb_store(test, @number)
+          Window.tests_running(@running.girb_size)
+          Pictures.renew
+          # The core must know that there are tests, even if this process is killed.
+          flush unless @is_known && @journal.size < JOURNAL_SIZE
+        end
+
+        # The block gets the test's number, while all of its steps can still be sent.
+        def ended(test, outcome)
+          count
+          number = @running.girb_delete(test)
+          return unless number
+
+          @journal << ENDED << number << Window.position << outcome
+          yield number if defined?(yield)
+          Window.tests_running(@running.girb_size)
+        end
+
+        def running?(test) = @running.girb_fetch(test, nil)
+
+        def running
+          follow_fork
+          @running.girb_keys
+        end
+
+        def flush
+          count
+          journal = @journal
+          names = @names
+          @journal = []
+          @names = []
+          @is_known ||= names.size > 0
+          Channel.tell("journal", Channel.numbers(journal), Channel.list(names)) if journal.size > 0
+        end
+
+        private
+
+        # The tests of the parent are not a fork's to finish or to tell of.
+        def follow_fork
+          start unless Process.girb_pid == @pid
+        end
+
+        def count
+          follow_fork
+          return if @counted.size == 0
+
+          arms = @counted.girb_slice!(0, @counted.size)
+          record = [COUNTED, arms.size]
+          arms.girb_each do |arm|
+            record << arm << (COUNTS[arm] || 0)
+            COUNTS[arm] = nil
+          end
+          @journal.girb_concat(record)
+        end
+      end
+    end
+  end
+end

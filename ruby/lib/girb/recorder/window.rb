@@ -1,0 +1,113 @@
+# frozen_string_literal: true
+
+require_relative "entries"
+require_relative "pinned"
+
+module Girb
+  module Recorder
+    # The chunks of the log that are still worth sending. Nothing is encoded until something fails.
+    #
+    # Kept are the start and the end of the running test, a little of the tests before it, and the chunks
+    # that are held: the start of the program, the latest write of each place that sets shared state, and
+    # the first run of each piece of code. A chunk is `[position, entries, holds]`.
+    module Window
+      using Pinned
+
+      # These count entries, of which a step has two.
+      HEAD = 200_000
+      TAIL = 600_000
+      RECENT = 40_000
+      SAMPLE_CHUNKS = 300
+      OLDER_CHUNKS = 2000
+
+      HOLDERS = [] # rubocop:disable Style/MutableConstant
+      WAITING = [] # rubocop:disable Style/MutableConstant
+
+      @recent = []
+      @older = []
+      @writers = []
+      @closed = @start = @tests = 0
+      @opening = HEAD
+      @samples = SAMPLE_CHUNKS
+
+      class << self
+        def position = @closed + ENTRIES.size
+
+        # While tests overlap, they count as one.
+        def tests_running(count)
+          @start = position if count == 0 || @tests == 0
+          @tests = count
+        end
+
+        def hold_for(slot)
+          @writers << slot unless WAITING[slot]
+          WAITING[slot] = true
+        end
+
+        def hold_sample = @is_sample = true
+
+        def close
+          entries = ENTRIES.girb_slice!(0, ENTRIES.size)
+          chunk = [@closed, entries, 0]
+          @closed += entries.size
+          hold(chunk)
+          @recent << chunk
+          retire while expired?(@recent[0])
+        end
+
+        # Gives up every chunk: those that are held, and the others.
+        def take
+          chunks = @older.girb_select { |chunk| lasts?(chunk) }.girb_concat(@recent)
+          @older = []
+          @recent = []
+          HOLDERS.girb_clear
+          [chunks.girb_select { |chunk| chunk[2] > 0 }, chunks.girb_select { |chunk| chunk[2] <= 0 }]
+        end
+
+        # Memory is short, so no more than `entries` of the end are worth describing.
+        def shrink(entries)
+          retire while @recent.size > 1 && (@recent[1][0] <= @start || @recent[1][0] < @closed - entries)
+        end
+
+        private
+
+        def hold(chunk)
+          chunk[2] += 1 if @tests == 0 && (@opening -= chunk[1].size) > 0
+          chunk[2] += 1 if @is_sample && @tests > 0 && (@samples -= 1) > 0
+          @is_sample = false
+          return if @writers.size == 0
+
+          # The value that is written may have been made in the chunk before.
+          pair = [chunk, @recent[-1] || chunk]
+          @writers.girb_slice!(0, @writers.size).girb_each { |slot| move_hold(slot, pair) }
+        end
+
+        def move_hold(slot, chunks)
+          WAITING[slot] = nil
+          HOLDERS[slot]&.girb_each { |chunk| chunk[2] -= 1 }
+          HOLDERS[slot] = chunks.girb_each { |chunk| chunk[2] += 1 }
+        end
+
+        def expired?(chunk)
+          finish = chunk[0] + chunk[1].size
+          finish < @closed - (finish <= @start ? RECENT : TAIL)
+        end
+
+        def lasts?(chunk) = chunk[2] > 0 || (chunk[0] + chunk[1].size > @start && chunk[0] < @start + HEAD)
+
+        def retire
+          chunk = @recent.girb_shift
+          return unless lasts?(chunk)
+
+          @older << chunk
+          return if @older.size < OLDER_CHUNKS
+
+          @older = @older.girb_select { |older| lasts?(older) }
+          # The start of the program, and what is newest, matter most.
+          excess = @older.size - (OLDER_CHUNKS * 3 / 4)
+          @older.girb_slice!(OLDER_CHUNKS / 4, excess) if excess > 0
+        end
+      end
+    end
+  end
+end

@@ -1,0 +1,1 @@
+def rate(zone) = { near: 2 }[zone]

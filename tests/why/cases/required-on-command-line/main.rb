@@ -1,0 +1,1 @@
+puts rate(:far) * 2
