@@ -19,7 +19,10 @@ module Girb
         frames = Frames.new
         frames.start
         Recorder.on_failure { |error| frames.pin(error) }
-        Recorder.after_failure { |error| stay(frames, error, $!) unless SignalException === error }
+        # It runs just before the recorder's handler, in which the first exception that is rescued clears `$!`.
+        ending = nil
+        at_exit { ending = $! }
+        Recorder.after_failure { |error| stay(frames, error, ending) unless SignalException === error }
       end
 
       private

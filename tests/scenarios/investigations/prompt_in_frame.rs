@@ -91,3 +91,16 @@ fn a_process_is_kept_although_its_runner_ends_the_whole_group() {
     assert_contains!(shown, "At app.rb:5");
     assert_contains!(enter(&mut terminal, "count"), "=> 3");
 }
+
+#[test]
+fn a_process_is_kept_although_something_is_rescued_as_it_ends() {
+    // The recorder asks a KeyError for its key, and one that was raised by hand has none.
+    let scenario =
+        shop().without_model().with_file("app.rb", "count = 3\nraise KeyError, 'no tea'");
+    on_every_ruby(|ruby| {
+        let mut command = scenario.girb(&["why", "--console", "app.rb"]);
+        let mut terminal = Terminal::spawn(command.env("GIRB_RUBY", &ruby.executable));
+        terminal.expect_prompt(|line| line == "(girb) ");
+        assert_contains!(enter(&mut terminal, "count"), "=> 3");
+    });
+}
