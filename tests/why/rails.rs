@@ -16,6 +16,40 @@ fn a_template_file_is_part_of_the_chain() {
 }
 
 #[test]
+fn slim_and_haml_are_followed_with_and_without_rails() {
+    for (engine, text) in [
+        ("Slim", "h1 Your booking\n- place = @room\np = place.name\n"),
+        ("Haml", "%h1 Your booking\n- place = @room\n%p= place.name\n"),
+    ] {
+        let name = engine.to_lowercase();
+        let project = Rails::empty_project();
+        let file = format!("booking.{name}");
+        project.write(&file, text);
+        let page = "ROOMS = { 1 => :atrium }.freeze\n@room = ROOMS['1']";
+        project.write(
+            "tilt.rb",
+            format!("require '{name}'\n{page}\n{engine}::Template.new('{file}').render(self)"),
+        );
+        let view =
+            "ActionView::Base.with_empty_template_cache.with_view_paths(['.'], { room: @room })";
+        let rails = format!(
+            "%w[rails action_controller/railtie {name}].each {{ require _1 }}\n{page}\n\
+             Class.new(Rails::Application) {{ config.eager_load = false }}.initialize!\n\
+             {view}.render(template: 'booking')"
+        );
+        project.write("view.rb", rails);
+        for program in ["tilt.rb", "view.rb"] {
+            let failure = &report(&project, &["ruby", program])["failures"][0];
+            assert_eq!(place(&failure["raised_at"]), format!("{file}:3"), "{failure:#}");
+            assert!(places(&failure["chain"]).contains(&format!("{file}:2")), "{failure:#}");
+            if program == "tilt.rb" {
+                assert_origin(failure, "tilt.rb:3");
+            }
+        }
+    }
+}
+
+#[test]
 fn a_value_is_followed_from_a_partial_to_its_controller() {
     let project = Rails::app();
     let controller = "app/controllers/orders_controller.rb";

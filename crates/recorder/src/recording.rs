@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use girb_origin::{Investigation, Provenance, Report, Status};
+use girb_target::screening::RecordedFilter;
 use girb_trace::{Cause, Exception, Failure, Identity, Run, Source, Template, ThreadState};
 use tokio::sync::mpsc;
 
@@ -36,6 +37,7 @@ pub struct State {
     /// The files that could not be rewritten.
     unrecorded: BTreeSet<String>,
     analysis: Duration,
+    filter: RecordedFilter,
 }
 
 impl Recording {
@@ -50,6 +52,7 @@ impl Recording {
             notes: BTreeSet::new(),
             unrecorded: BTreeSet::new(),
             analysis: Duration::ZERO,
+            filter: RecordedFilter::default(),
         })))
     }
 
@@ -57,6 +60,11 @@ impl Recording {
     /// source, such as `post.tags` or `@total`. Nothing is evaluated.
     pub fn provenance(&self, expression: &str) -> Option<Provenance> {
         self.state().investigation.provenance(expression)
+    }
+
+    /// The text without the values of Rails' filtered columns, as a model may see it.
+    pub fn filtered(&self, text: &str) -> String {
+        self.state().filter.hide(text)
     }
 
     /// Reads what has been recorded so far. The recorded processes wait meanwhile.
@@ -133,6 +141,7 @@ impl State {
             }
             "file" => return self.file(fields),
             "template" => return self.template(fields),
+            "filtered" => self.filter.learn(fields.bytes()?),
             "unrecorded" => self.note_unrecorded(&fields.text()?),
             "journal" => {
                 self.investigation.run.add_journal(process, fields.bytes()?, fields.list()?)

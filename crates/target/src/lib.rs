@@ -11,7 +11,7 @@ pub mod output_ends;
 pub mod placement;
 pub mod postmortem;
 pub mod project;
-mod screening;
+pub mod screening;
 pub mod script;
 mod target;
 mod transport;

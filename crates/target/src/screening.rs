@@ -74,6 +74,26 @@ impl Transport for Screened {
     }
 }
 
+/// The filtered values that a recorded process has told of as it ended.
+#[derive(Default)]
+pub struct RecordedFilter(Mutex<FilteredColumns>);
+
+impl RecordedFilter {
+    pub fn learn(&self, json: &[u8]) {
+        learn(
+            &mut self.0.lock().expect("not poisoned"),
+            serde_json::from_slice(json).unwrap_or_default(),
+        );
+    }
+
+    pub fn hide(&self, text: &str) -> String {
+        let (mut filter, mut text) = (self.0.lock().expect("not poisoned"), text.to_owned());
+        filter.hide_in_statement(&mut text, &mut []);
+        filter.hide_in_text(&mut text);
+        text
+    }
+}
+
 fn learn(filter: &mut FilteredColumns, news: Filtered) {
     news.columns.iter().for_each(|(table, name)| filter.learn_column(table.as_deref(), name));
     news.plain_columns.iter().for_each(|name| filter.learn_plain_column(name));

@@ -6,6 +6,7 @@ require_relative "recorder/loader"
 require_relative "recorder/log"
 require_relative "recorder/pinned"
 require_relative "recorder/ractors"
+require_relative "recorder/rails_filters"
 require_relative "recorder/raises"
 require_relative "recorder/templates"
 require_relative "recorder/test_frameworks"
@@ -35,6 +36,7 @@ module Girb
         Ractors.install
         Loader.install(root, libraries: !libraries.empty?)
         Templates.install
+        RailsFilters.install
         TestFrameworks.install
         Endings.install(timeout: !timeout.empty?)
       end

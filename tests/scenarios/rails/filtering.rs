@@ -216,3 +216,23 @@ binding.irb
     answering(&mut console, "member.downgrade", &["n"]);
     assert_eq!(value_of(&mut console, "[member.plan, member.changed?]"), r#"["gold", false]"#);
 }
+
+#[test]
+fn a_recorded_run_shows_the_model_no_filtered_value() {
+    let script = "name, iban, pin = Member.pluck(:name, :iban, :pin).first\n\
+        label = \"#{name} #{Member.first.diagnosis}\"\nwarn label\n{ name => pin }.fetch(iban)\n";
+    let scenario = club(true).with_file("report.rb", script);
+    let command = ["bin/rails", "runner", "report.rb"];
+    let why = scenario.mcp(&[]).call("why", json!({"command": command, "expression": "iban"}));
+    assert_contains!(why, "KeyError", "Ann [FILTERED]");
+    assert_contains!(why["expression"]["value"], "[FILTERED]");
+    assert_no_secret(why);
+
+    scenario.model.push(evaluate("[pin, iban]"));
+    scenario.model.push(girb_scripted_model::Step::text("No such key."));
+    scenario.girb(&[&["why"], &command[..]].concat()).output().unwrap();
+    let request = scenario.model.requests().pop().unwrap();
+    assert_contains!(request.last_user_text(), "KeyError", "Ann [FILTERED]");
+    assert_contains!(request.tool_results()[0], "[FILTERED]");
+    assert_no_secret(&request.body["messages"]);
+}

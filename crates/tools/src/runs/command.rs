@@ -35,7 +35,8 @@ pub(super) fn time_limit(seconds: Option<f64>) -> Result<Option<Duration>, ToolE
 }
 
 pub(super) async fn record(options: Options) -> Result<Recorded, ToolError> {
-    girb_recorder::record(options)
-        .await
-        .map_err(|error| ToolError::new(format!("command: {error}.")))
+    let recorded = girb_recorder::record(options).await;
+    let mut recorded = recorded.map_err(|error| ToolError::new(format!("command: {error}.")))?;
+    recorded.report.censor(&|text| recorded.recording.filtered(text));
+    Ok(recorded)
 }

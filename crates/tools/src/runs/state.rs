@@ -38,7 +38,8 @@ impl Runs {
         shows_evidence: bool,
         gate: &Gate,
     ) {
-        let (report, recording) = (redacted(&recorded.report, gate), &recorded.recording);
+        let (mut report, recording) = (redacted(&recorded.report, gate), &recorded.recording);
+        report.censor(&|text| recording.filtered(text));
         let findings = if shows_evidence { report.render(Style::PLAIN) } else { String::new() };
         let command =
             format!("{}, in {}", json!(command::words(options)), options.directory.display());

@@ -92,7 +92,7 @@ fn provenance(
     recording: &Recording,
     context: &ToolContext,
 ) -> Result<Value, ToolError> {
-    let found = recording.provenance(expression).ok_or_else(|| {
+    let mut found = recording.provenance(expression).ok_or_else(|| {
         ToolError::new(format!(
             "expression: no value of `{expression}` was recorded before a failure. Write it \
              exactly as in a line that ran."
@@ -102,5 +102,8 @@ fn provenance(
     for (expression, value) in steps.chain([(&found.expression, &found.value)]) {
         context.gate().learn_inspected(expression, value);
     }
+    let values = found.chain.iter_mut().map(|step| &mut step.value).chain([&mut found.value]);
+    let reasons = found.origin.iter_mut().map(|origin| &mut origin.reason);
+    values.chain(reasons).chain(&mut found.note).for_each(|text| *text = recording.filtered(text));
     Ok(json!(found))
 }

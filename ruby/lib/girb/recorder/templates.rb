@@ -7,7 +7,8 @@ require_relative "watch"
 
 module Girb
   module Recorder
-    # Records ERB, by swapping the Ruby that a template compiles to just before it is evaluated.
+    # Records ERB and the templates of Action View and Tilt, by swapping the Ruby that a template compiles to just
+    # before it is evaluated.
     module Templates
       using Pinned
 
@@ -26,6 +27,9 @@ module Girb
           Watch.method_in("/erb.rb", "result", :return) { |point| restore_erb(point.girb_self) }
           Watch.method_in("/action_view/template.rb", "compiled_source", :return) do |point|
             swap_view(point.girb_self, point.girb_return_value)
+          end
+          Watch.method_in("/tilt/template.rb", "bind_compiled_method", :call) do |point|
+            swap_tilt(point.girb_self, point.girb_binding)
           end
         end
 
@@ -51,6 +55,14 @@ module Girb
         def swap_view(template, code)
           first_line = code.girb_start_with?(MAGIC_COMMENT) ? -1 : 0
           rewritten = rewrite(code, template.girb_instance_variable_get(:@identifier), first_line)
+          code.girb_replace(rewritten) if rewritten
+        end
+
+        # Slim, Haml and Sinatra's views. `offset` counts the lines that Tilt puts before the template's.
+        def swap_tilt(template, frame)
+          code, offset = %i[method_source offset].girb_map { |it| frame.girb_local_variable_get(it) }
+          file, line = %i[@file @line].girb_map { |it| template.girb_instance_variable_get(it) }
+          rewritten = file && rewrite(code, file, line - offset)
           code.girb_replace(rewritten) if rewritten
         end
 
