@@ -9,6 +9,7 @@ AllCops:
     # Programs with planted bugs, whose line numbers are the expected results.
     - "eval/cases/**/*"
     - "tests/fixtures/{fibers,stubs}/*"
+    - "tests/fixtures/runs/shop/*"
     - "tests/why/cases/**/*"
 
 Gemspec/RequiredRubyVersion:

@@ -7,6 +7,7 @@ mod debugger;
 mod figures;
 mod mcp;
 mod rails;
+mod runs;
 mod why;
 
 use std::process::ExitCode;
@@ -25,6 +26,7 @@ const GROUPS: &[Group] = &[
     ("conversation", conversation::measure),
     ("mcp", mcp::measure),
     ("why", why::measure),
+    ("runs", runs::measure),
 ];
 
 fn main() -> ExitCode {

@@ -205,8 +205,11 @@ fn analysis(figures: &mut Figures) {
     for (set, arguments) in sets {
         let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("eval/cases").join(set);
         let times = cases.read_dir().expect("the cases").map(|case| {
-            let mut why =
-                command(&project, GIRB, &[&["why", "--no-model", "--json"], arguments].concat());
+            let mut why = command(
+                &project,
+                GIRB,
+                &[&["why", "--no-model", "--no-save", "--json"], arguments].concat(),
+            );
             why.current_dir(case.expect("a case").path());
             report(why)["analysis_ms"].as_f64().expect("a time")
         });

@@ -10,7 +10,7 @@ class PublicApiTest < Minitest::Test
     model: "ollama/qwen3", base_url: "http://localhost/v1", api_key: "a-key-to-hide", expert_model: "big",
     fast_model: "small", confirm: :always, eval_timeout: 2.5, custom_prompt: "Be brief.", debug: true,
     web_search: false, max_steps: 5, context_tokens: 8000, session_days: 3, mcp_servers: {},
-    ask_key: "C-g", redact: [/acme_\h+/], provider: Girb::Providers::RubyLlm.new
+    keep_runs: 5, keep_runs_mb: 50, ask_key: "C-g", redact: [/acme_\h+/], provider: Girb::Providers::RubyLlm.new
   }.freeze
 
   class FetchHTTPStatus < Girb::Tools::Base; end

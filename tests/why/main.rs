@@ -8,6 +8,7 @@ mod library;
 mod origins;
 mod rails;
 mod report;
+mod saved;
 mod sources;
 mod suites;
 mod support;

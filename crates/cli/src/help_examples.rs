@@ -15,9 +15,32 @@ Examples:
   girb why --timeout 10 app.rb    # See where a program hangs
   girb why --fix bin/rails test   # Have a model find an edit, and verify it
   girb why --json --no-model app.rb
+  girb why --run last --html report.html
 
 Exit status: 0 if the command passed, 1 if it failed or timed out,
 and 2 for an error of girb's own.";
+
+pub const QUERY: &str = "\
+Examples:
+  girb query values lib/cart.rb:12 'item.price'
+  girb query calls 'Cart#total'
+  girb query trace 1042             # A step that another answer gave
+  girb query origin lib/cart.rb:12 rate
+  girb query --test refund skipped lib/cart.rb:20
+
+Exit status: 0 for an answer, also an empty one, and 2 for a question
+that the run cannot answer.";
+
+pub const RUNS: &str = "\
+Examples:
+  girb runs
+  girb runs list --json
+  girb runs delete last";
+
+pub const DAP: &str = "\
+Examples:
+  girb dap                        # The command to give an editor
+  girb setup vscode               # Or neovim: adds it to the project";
 
 pub const EXEC: &str = "\
 Examples:

@@ -35,6 +35,17 @@ enum Command {
     /// made it. That needs no model.
     #[command(after_help = help_examples::WHY)]
     Why(commands::why::Args),
+    /// Ask a saved run about its values, calls and branches
+    ///
+    /// Nothing runs again, and it needs neither Ruby nor the source.
+    #[command(after_help = help_examples::QUERY)]
+    Query(commands::query::Args),
+    /// List or delete the runs that `girb why` has saved in this project
+    #[command(after_help = help_examples::RUNS)]
+    Runs(commands::runs::Args),
+    /// Replay a run in an editor, forwards and backwards, over the Debug Adapter Protocol
+    #[command(after_help = help_examples::DAP)]
+    Dap,
     /// Run a command with `qq` at its consoles and breakpoints
     ///
     /// girb is loaded into every Ruby that the command starts, with no change to the code or
@@ -86,6 +97,9 @@ pub fn run(ruby: RubyFiles) -> ExitCode {
     let outcome = match cli.command {
         None => commands::console::run(cli.console),
         Some(Command::Why(args)) => commands::why::run(args),
+        Some(Command::Query(args)) => commands::query::run(args),
+        Some(Command::Runs(args)) => commands::runs::run(args),
+        Some(Command::Dap) => commands::dap::run(),
         Some(Command::Exec(args)) => commands::exec::run(args),
         Some(Command::Attach(args)) => commands::attach::run(args),
         Some(Command::Mcp(args)) => commands::mcp::run(args),

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use girb_trace::Run;
+use girb_trace::{Event, Log, Run};
 
 use crate::edges::past::Past;
 use crate::finding::{self, Finding};
-use crate::report::{Failure, Provenance};
+use crate::report::{Failure, Provenance, Report, Status};
 use crate::{named, provenance};
 
 pub struct Investigation {
@@ -21,7 +21,30 @@ pub struct Investigation {
 impl Investigation {
     /// Paths inside `directory` are shown relative to it.
     pub fn new(directory: PathBuf) -> Investigation {
-        Investigation { run: Run::default(), directory, findings: Vec::new(), subject: None }
+        Investigation { run: Run::with_log(), directory, findings: Vec::new(), subject: None }
+    }
+
+    /// Goes through a run again as it came. Fails if the log refers to what it does not hold.
+    pub fn replayed(log: &Log, directory: PathBuf) -> Option<Investigation> {
+        let mut this = Investigation { run: Run::default(), ..Investigation::new(directory) };
+        for event in &log.events {
+            let processes = this.run.processes().len();
+            match event {
+                Event::Failed(it) if it.process < processes => this.add_failure((**it).clone()),
+                Event::Ended(process) if *process < processes => this.end(*process),
+                _ => this.run.apply(event)?,
+            }
+        }
+        Some(this)
+    }
+
+    /// As much of the report as comes from the recording.
+    pub fn report(&self, status: Status) -> Report {
+        let mut report = Report::new(status);
+        if status != Status::Passed {
+            (report.failures, report.named_strings) = (self.failures(), self.named_strings());
+        }
+        report
     }
 
     /// Explains it at once, since its steps may have to make room for later ones.

@@ -8,19 +8,24 @@
 //! 4. `rank`: the suspects, by named signals with fixed weights.
 //! 5. `report`: what the user is told.
 //!
-//! `finding` takes one failure through all of them, and `provenance` one expression.
+//! `finding` takes one failure through all of them, and `provenance` one expression. `query` answers questions
+//! about any part of a run and `replay` moves through it, both along a `timeline`.
 
 mod edges;
 mod finding;
 mod investigation;
 mod named;
+mod page;
 mod presenting;
 mod provenance;
+pub mod query;
 mod rank;
+pub mod replay;
 mod report;
 mod rules;
 #[cfg(test)]
 mod testing;
+mod timeline;
 mod wording;
 
 pub use investigation::Investigation;

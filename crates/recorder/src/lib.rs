@@ -7,6 +7,7 @@ mod family;
 mod output;
 mod recording;
 mod run;
+pub mod saved;
 mod selection;
 mod server;
 mod wire;
@@ -16,7 +17,7 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub use girb_origin::{Failure, Provenance, Report, Status, Style};
+pub use girb_origin::{Failure, Provenance, Report, Status, Style, query, replay};
 pub use recording::Recording;
 pub use run::Run;
 

@@ -37,7 +37,7 @@ pub struct State {
     /// The files that could not be rewritten.
     unrecorded: BTreeSet<String>,
     analysis: Duration,
-    filter: RecordedFilter,
+    pub filter: RecordedFilter,
 }
 
 impl Recording {
@@ -77,14 +77,11 @@ impl Recording {
     }
 
     pub(crate) fn report(&self, status: Status) -> Report {
-        let state = self.state();
-        let mut report = Report::new(status);
+        let (state, started) = (self.state(), Instant::now());
+        let mut report = state.investigation.report(status);
         if status == Status::Passed {
             return report;
         }
-        let started = Instant::now();
-        report.failures = state.investigation.failures();
-        report.named_strings = state.investigation.named_strings();
         report.analysis_ms = (state.analysis + started.elapsed()).as_millis() as u64;
         report.notes.extend(state.notes.iter().cloned());
         // A file with a syntax error did not run at all.
@@ -147,6 +144,7 @@ impl State {
                 self.investigation.run.add_journal(process, fields.bytes()?, fields.list()?)
             }
             "steps" => drop(self.investigation.run.add_steps(process, fields.delivery()?)),
+            "last" => self.investigation.run.add_last_steps(process, fields.delivery()?),
             "failure" => {
                 let subjects = self.investigation.run.add_steps(process, fields.delivery()?);
                 let test = fields.text()?.parse().ok();

@@ -15,7 +15,7 @@ use crate::wire::Fields;
 
 const STOP: &str = "stop";
 /// The rewriter and the slice recurse over the user's code.
-const STACK_SIZE: usize = 32 << 20;
+pub const STACK_SIZE: usize = 32 << 20;
 
 pub struct Server {
     folder: TempDir,

@@ -51,7 +51,12 @@ impl<'a> Fields<'a> {
 
     pub fn delivery(&mut self) -> Option<Delivery> {
         let (predecessor, number) = (self.text()?, self.number()?);
-        Some(Delivery { predecessor, number, lasting: self.batch()?, recent: self.batch()? })
+        Some(Delivery {
+            predecessor,
+            number,
+            lasting: self.batch()?.into(),
+            recent: self.batch()?.into(),
+        })
     }
 
     fn batch(&mut self) -> Option<Batch> {

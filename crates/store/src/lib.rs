@@ -191,8 +191,7 @@ impl<T: Document> Store<T> {
 
     /// Held until the file is dropped, or its process dies.
     fn lock(&self) -> Result<File, StoreError> {
-        let folder = DirBuilder::new().recursive(true).mode(0o700).create(&self.folder);
-        folder.map_err(at(&self.folder))?;
+        make_private_folder(&self.folder).map_err(at(&self.folder))?;
         let path = self.folder.join(LOCK_FILE);
         let file = OpenOptions::new().write(true).mode(PRIVATE).create(true).open(&path);
         let file = file.map_err(at(&path))?;
@@ -218,12 +217,21 @@ impl<T: Document> Store<T> {
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<(), StoreError> {
         remove_drafts_of(path);
-        let ignore_file = self.folder.join(IGNORE_FILE);
-        if !ignore_file.metadata().is_ok_and(|file| file.len() > 0) {
-            write_atomically(&ignore_file, |file| file.write_all(b"*\n")).map_err(at(path))?;
-        }
+        hide_from_git(&self.folder).map_err(at(path))?;
         write_atomically(path, write).map_err(at(path))
     }
+}
+
+pub fn make_private_folder(folder: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}
+
+pub fn hide_from_git(folder: &Path) -> io::Result<()> {
+    let ignore_file = folder.join(IGNORE_FILE);
+    if ignore_file.metadata().is_ok_and(|file| file.len() > 0) {
+        return Ok(());
+    }
+    write_atomically(&ignore_file, |file| file.write_all(b"*\n"))
 }
 
 /// A process that is killed while it saves `a.json` leaves a draft such as `.a.json.x1Y2z3`.

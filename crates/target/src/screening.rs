@@ -86,6 +86,10 @@ impl RecordedFilter {
         );
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.lock().expect("not poisoned").is_empty()
+    }
+
     pub fn hide(&self, text: &str) -> String {
         let (mut filter, mut text) = (self.0.lock().expect("not poisoned"), text.to_owned());
         filter.hide_in_statement(&mut text, &mut []);

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use girb_model::Selection;
 use girb_protocol::extensions::{Configuration, CustomTool};
+use girb_recorder::saved::Limits;
 use girb_safety::PatternError;
 use girb_safety::gate::Gate;
 use serde_json::Value;
@@ -39,6 +40,7 @@ pub struct Settings {
     pub session: Option<String>,
     /// `None` keeps what is saved until the user deletes it.
     pub session_days: Option<f64>,
+    pub kept_runs: Limits,
     pub mcp_servers: Option<Value>,
     pub custom_tools: Vec<CustomTool>,
 }
@@ -65,10 +67,11 @@ impl Settings {
             custom_prompt: source.text("custom_prompt", None),
             debug: source.switch("debug", Some("GIRB_DEBUG"))?,
             web_search: source.switch("web_search", None)?,
-            max_steps: source.count("max_steps")?.unwrap_or(DEFAULT_MAX_STEPS),
-            context_tokens: source.count("context_tokens")?.map(|tokens| tokens as u64),
+            max_steps: source.count("max_steps", None)?.unwrap_or(DEFAULT_MAX_STEPS),
+            context_tokens: source.count("context_tokens", None)?.map(|tokens| tokens as u64),
             session: source.text("session", Some("GIRB_SESSION")),
             session_days: source.number("session_days", None)?,
+            kept_runs: source.kept_runs()?,
             mcp_servers: configuration.settings.get("mcp_servers").cloned(),
             custom_tools: configuration.tools.clone(),
         })
@@ -136,8 +139,16 @@ impl Source<'_> {
         })
     }
 
-    fn count(&self, name: &str) -> Result<Option<usize>, SettingError> {
-        self.parsed(name, None, "a whole number above 0", |text| {
+    fn kept_runs(&self) -> Result<Limits, SettingError> {
+        let Limits { count, megabytes } = Limits::default();
+        Ok(Limits {
+            count: self.count("keep_runs", Some("GIRB_KEEP_RUNS"))?.unwrap_or(count),
+            megabytes: self.number("keep_runs_mb", Some("GIRB_KEEP_RUNS_MB"))?.unwrap_or(megabytes),
+        })
+    }
+
+    fn count(&self, name: &str, variable: Option<&str>) -> Result<Option<usize>, SettingError> {
+        self.parsed(name, variable, "a whole number above 0", |text| {
             text.parse().ok().filter(|count| *count > 0)
         })
     }

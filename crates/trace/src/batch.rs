@@ -16,6 +16,8 @@
 //!
 //! A reference is `integer * 2 + 1`, or twice an object's place among the objects.
 
+mod packing;
+
 use std::ops::Range;
 
 pub const SITE_BITS: u32 = 26;

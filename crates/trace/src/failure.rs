@@ -1,8 +1,11 @@
 //! What went wrong, as the process told it.
 
+use serde::{Deserialize, Serialize};
+
 use crate::program::Source;
 use crate::value::Identity;
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Failure {
     /// An index into the run's processes.
     pub process: usize,
@@ -11,12 +14,14 @@ pub struct Failure {
     pub cause: Cause,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Cause {
     /// An exception, then its causes.
     Raised(Vec<Exception>),
     Timeout(Vec<ThreadState>),
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Exception {
     pub identity: Identity,
     /// Its class, then that class's ancestors.
@@ -32,6 +37,7 @@ pub struct Exception {
     pub backtrace: Vec<String>,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct ThreadState {
     pub identity: Identity,
     pub name: String,

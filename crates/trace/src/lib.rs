@@ -19,6 +19,7 @@
 //! [`Program::add`] rewrites a source so that it logs its steps. Each Ruby process then sends a journal
 //! of its tests and counts, and, when something fails, a [`Delivery`] of the steps that it kept. Those
 //! messages are the whole recording: giving them to a new `Run` in the same order makes the same run.
+//! The [`Log`] keeps them for a saved run, so a change to a type that it holds changes that format.
 //!
 //! [`Summary`] is the one table of what Ruby's methods do. [`sketch`] writes a trace by hand, for tests.
 
@@ -27,6 +28,7 @@ mod coverage;
 mod failure;
 mod index;
 mod journal;
+mod log;
 mod process;
 mod program;
 mod run;
@@ -40,6 +42,7 @@ pub use batch::Batch;
 pub use coverage::{Coverage, Tally};
 pub use failure::{Cause, Exception, Failure, ThreadState};
 pub use journal::{Outcome, Segment};
+pub use log::{Event, Log};
 pub use process::{Delivery, Process};
 pub use program::{
     ArmId, Excerpt, File, Home, Jump, Kind, Message, Name, Passing, Program, Rewritten, Role,

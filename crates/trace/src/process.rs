@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::batch::Batch;
 use crate::coverage::Coverage;
@@ -17,6 +18,7 @@ use crate::value::Identity;
 const KEPT_COUNTS: usize = 2_000_000;
 
 /// The steps that a process had kept when it was time to send them.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Delivery {
     /// The process that sent the deliveries before: itself, or the one that it was forked from.
     pub predecessor: String,
@@ -24,9 +26,9 @@ pub struct Delivery {
     pub number: u64,
     /// What later tests may depend on, or compare with: the start of the program, the latest writes
     /// of shared state, and the first run of each arm.
-    pub lasting: Batch,
+    pub lasting: Arc<Batch>,
     /// The test that is running or has just ended, and a little of those before.
-    pub recent: Batch,
+    pub recent: Arc<Batch>,
 }
 
 #[derive(Clone)]
@@ -179,10 +181,8 @@ impl Process {
         delivery: Delivery,
         capacity: usize,
     ) -> Vec<Identity> {
-        let added =
-            [(true, delivery.lasting), (false, delivery.recent)].map(|(is_lasting, batch)| {
-                Stored { delivery: delivery.number, is_lasting, batch: Arc::new(batch) }
-            });
+        let added = [(true, delivery.lasting), (false, delivery.recent)]
+            .map(|(is_lasting, batch)| Stored { delivery: delivery.number, is_lasting, batch });
         let weight: usize = added.iter().map(|it| it.batch.weight()).sum();
         if self.weight + weight > capacity
             && self.forget_down_to((capacity / 2).saturating_sub(weight))

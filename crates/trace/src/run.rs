@@ -1,10 +1,15 @@
 //! All that is known about one run of a command, which may have many Ruby processes.
 
+mod replaying;
+
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use crate::coverage::Coverage;
 use crate::failure::{Cause, Failure};
 use crate::journal::{Outcome, Segment};
+use crate::log::{Event, Log};
 use crate::process::{Delivery, Process};
 use crate::program::{ArmId, Program, Rewritten, Source};
 use crate::value::Identity;
@@ -19,6 +24,9 @@ pub struct Run {
     by_name: FxHashMap<String, usize>,
     coverage: Coverage,
     failures: Vec<Failure>,
+    log: Option<Log>,
+    /// No steps make room for others.
+    keeps_all: bool,
 }
 
 impl Run {
@@ -67,11 +75,23 @@ impl Run {
 
     /// The code to run in place of `source`, unless it cannot be recorded.
     pub fn add_source(&mut self, source: Source) -> Option<&Rewritten> {
-        self.program.add(source)
+        let (known, path) = (self.program.files().len(), source.ruby_path.clone());
+        self.program.add(source);
+        let file = self.program.version_of(&path)?;
+        if let Some(log) = &mut self.log {
+            log.push(match file as usize == known {
+                true => Event::Loaded(Arc::new(self.program.latest(log.loaded()))),
+                false => Event::LoadedAgain(file),
+            });
+        }
+        self.program.rewriting_of(file)
     }
 
     /// Returns its index.
     pub fn add_process(&mut self, name: &str) -> usize {
+        if !self.by_name.contains_key(name) {
+            self.note(|| Event::Started(name.to_owned()));
+        }
         *self.by_name.entry(name.to_owned()).or_insert_with(|| {
             self.processes.push(Process::named(name));
             self.processes.len() - 1
@@ -79,11 +99,13 @@ impl Run {
     }
 
     pub fn add_journal(&mut self, process: usize, journal: &[u8], names: Vec<String>) {
+        self.note(|| Event::Journal(process, journal.to_vec(), names.clone()));
         self.processes[process].add_journal(journal, names, &mut self.coverage);
     }
 
     /// Returns the subjects that came with the steps. The ids of earlier steps may change.
     pub fn add_steps(&mut self, process: usize, delivery: Delivery) -> Vec<Identity> {
+        self.note(|| Event::Steps(process, delivery.clone()));
         if let Some(&parent) = self.by_name.get(&delivery.predecessor)
             && let Ok([own, parent]) = self.processes.get_disjoint_mut([process, parent])
         {
@@ -92,11 +114,17 @@ impl Run {
         let others = self.processes.iter().enumerate();
         let others =
             others.filter(|(index, it)| *index != process && it.has_steps() && !it.has_ended);
-        let capacity = CAPACITY / (others.count() + 1);
+        let capacity = if self.keeps_all { usize::MAX } else { CAPACITY / (others.count() + 1) };
         self.processes[process].add_steps(&self.program, delivery, capacity)
     }
 
+    /// What a process did after its last failure, or without one. Only the log keeps it.
+    pub fn add_last_steps(&mut self, process: usize, delivery: Delivery) {
+        self.note(|| Event::LastSteps(process, delivery));
+    }
+
     pub fn add_failure(&mut self, failure: Failure) {
+        self.note(|| Event::Failed(Box::new(failure.clone())));
         let is_same_test =
             |last: &Failure| (last.process, last.test) == (failure.process, failure.test);
         let process = &self.processes[failure.process];
@@ -111,6 +139,7 @@ impl Run {
 
     /// An exception with a `message` of its own has been asked for it since it was reported.
     pub fn set_message(&mut self, process: usize, error: Identity, message: &str) {
+        self.note(|| Event::Message(process, error, message.to_owned()));
         for failure in self.failures.iter_mut().filter(|failure| failure.process == process) {
             let Cause::Raised(errors) = &mut failure.cause else { continue };
             let same = errors.iter_mut().filter(|it| it.identity == error);
@@ -120,6 +149,7 @@ impl Run {
 
     /// Of the processes that have ended, only `kept` keeps its steps.
     pub fn end(&mut self, process: usize, kept: Option<usize>) {
+        self.note(|| Event::Ended(process));
         self.processes[process].has_ended = true;
         for (index, process) in self.processes.iter_mut().enumerate() {
             if process.has_ended && process.has_steps() && Some(index) != kept {

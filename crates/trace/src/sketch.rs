@@ -155,7 +155,7 @@ impl Sketch {
             [&self.pieces, &self.entries, &self.subjects, &self.table]
                 .map(|numbers| numbers.iter().flat_map(|it| it.to_le_bytes()).collect());
         let [lasting, recent] = [[&[][..]; 5], [&pieces, &entries, &subjects, &table, &self.texts]]
-            .map(|fields| Batch::decode(fields).expect("a sketch is a batch"));
+            .map(|fields| Batch::decode(fields).expect("a sketch is a batch").into());
         let process = self.run.add_process("1-1");
         self.run
             .add_steps(process, Delivery { predecessor: String::new(), number: 0, lasting, recent })

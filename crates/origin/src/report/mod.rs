@@ -1,6 +1,8 @@
 //! What `girb why` says. The JSON form is a promise to users: fields may be added, never changed.
 
 mod censoring;
+mod github;
+pub(crate) mod markup;
 mod snippet;
 mod text;
 
@@ -25,12 +27,14 @@ pub struct Report {
     pub analysis_ms: u64,
     pub answer: Option<String>,
     pub fix: Option<serde_json::Value>,
+    /// The id of the saved run.
+    pub run: Option<String>,
     /// Values that the report may show under other names, for a gate to learn the secrets among them.
     #[serde(skip)]
     pub named_strings: Vec<(String, String)>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Passed,
@@ -130,6 +134,7 @@ impl Report {
             analysis_ms: 0,
             answer: None,
             fix: None,
+            run: None,
             named_strings: Vec::new(),
         }
     }

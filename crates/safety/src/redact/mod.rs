@@ -65,7 +65,9 @@ impl Redactor {
         // A parser's `token` holds a word of its input, which has to stay readable elsewhere.
         let is_word = value.len() < 12
             && value.chars().all(|character| character.is_alphabetic() || character == '_');
-        if is_secret_entry(name, value) && !(is_word && name.trim_start_matches('@') == "token") {
+        let is_parsed =
+            (is_word && name.trim_start_matches('@') == "token") || is_markup_token(name, value);
+        if is_secret_entry(name, value) && !is_parsed {
             self.learned.notice(value.trim());
             self.learned.notice(assignments::without_scheme(value.trim()));
         }
@@ -117,6 +119,27 @@ impl Redactor {
         text
     }
 
+    /// Where the secrets are, in order, for a caller that must know what a mark moves.
+    pub fn secrets_in(&self, text: &str) -> Vec<Range<usize>> {
+        outside_marks(text, self.find(text))
+    }
+
+    pub fn mark(secret: &str) -> String {
+        mark(secret)
+    }
+
+    /// Whether some value would be a secret under this name.
+    pub fn may_name_secret(name: &str) -> bool {
+        names::secrecy(name).is_some()
+    }
+
+    /// Whether a variable's raw value is a secret as a whole. A parser's `token` is short.
+    pub fn is_named_secret(name: &str, value: &str) -> bool {
+        let is_short = value.len() < 12 && name.trim_start_matches('@') == "token";
+        let is_parsed = is_short || is_markup_token(name, value);
+        is_secret_entry(name, value) && !is_parsed && !contains_redaction_mark(value)
+    }
+
     /// Redacts every string in `value`, and hides those under secret-looking keys whole.
     pub fn redact_json(&self, value: &mut Value) {
         self.redact_entry("", value);
@@ -163,6 +186,13 @@ impl Redactor {
 /// Whether `text` holds a mark, and so must not be written to the user's files in place of the real value.
 pub fn contains_redaction_mark(text: &str) -> bool {
     marks(text).next().is_some()
+}
+
+/// No credential has spaces or brackets, as `{% if a %}` from a template's tokenizer has.
+fn is_markup_token(name: &str, value: &str) -> bool {
+    let is_markup = |character: char| character.is_whitespace() || "{}<>()[]".contains(character);
+    name.trim_start_matches('@') == "token"
+        && assignments::without_scheme(value.trim()).contains(is_markup)
 }
 
 fn mark(secret: &str) -> String {

@@ -381,6 +381,8 @@ fn ordinary_values_are_not_learned() {
     redactor.learn_named("HOSTNAME", "web-12345");
     redactor.learn_secret("ollama");
     redactor.learn_named("token", "customer");
+    redactor.learn_named("token", "{% if a1 %}");
+    assert_eq!(redactor.redact("{% if a1 %}"), "{% if a1 %}");
     let text = "a test is true in development: 1 password in /run/secrets/db.txt on web-12345, ollama, customer sunshines";
     assert_eq!(redactor.redact(text), text);
 }

@@ -3,17 +3,22 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use girb_chat::context::{ContextSource, Section};
-use girb_recorder::{Options, Recorded, Recording, Style};
+use girb_recorder::saved::SavedRun;
+use girb_recorder::{Options, Recording, Report, Style};
 use girb_safety::gate::Gate;
 use serde_json::json;
 
+use super::saved::SavedRuns;
 use super::{Verification, command, redacted};
 use crate::support::edits::{Change, Edit, WritePolicy};
 
 const TRY_AGAIN: &str = include_str!("../../prompts/fix_unverified.md");
 
 #[derive(Default)]
-pub struct Runs(Mutex<State>);
+pub struct Runs {
+    state: Mutex<State>,
+    pub(super) saved: SavedRuns,
+}
 
 #[derive(Default)]
 struct State {
@@ -34,12 +39,13 @@ impl Runs {
     pub fn start_from(
         &self,
         options: &Options,
-        recorded: &Recorded,
+        report: &Report,
+        run: SavedRun,
         shows_evidence: bool,
         gate: &Gate,
     ) {
-        let (mut report, recording) = (redacted(&recorded.report, gate), &recorded.recording);
-        report.censor(&|text| recording.filtered(text));
+        let mut report = redacted(report, gate);
+        self.recording().iter().for_each(|it| report.censor(&|text| it.filtered(text)));
         let findings = if shows_evidence { report.render(Style::PLAIN) } else { String::new() };
         let command =
             format!("{}, in {}", json!(command::words(options)), options.directory.display());
@@ -51,7 +57,7 @@ impl Runs {
         ];
         let mut state = self.state();
         state.evidence = sections.map(|(title, text)| Section::text(title, text)).into();
-        state.recording = Some(recording.clone());
+        self.saved.pin(run);
         state.withholds_evidence = !shows_evidence;
     }
 
@@ -79,7 +85,7 @@ impl Runs {
         self.state().recording.clone()
     }
 
-    pub(super) fn keep_recording(&self, recording: Recording) {
+    pub fn keep_recording(&self, recording: Recording) {
         self.state().recording = Some(recording);
     }
 
@@ -91,7 +97,7 @@ impl Runs {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().expect("not poisoned")
+        self.state.lock().expect("not poisoned")
     }
 }
 

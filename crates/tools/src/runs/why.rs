@@ -2,6 +2,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use girb_recorder::saved::{Folder, SavedRun};
 use girb_recorder::{Options, Recorded, Recording};
 use girb_toolbox::{Action, Effect, Offer, Tool, ToolContext, ToolError, field};
 use schemars::JsonSchema;
@@ -64,7 +65,13 @@ impl Tool for Why {
             into: arguments.into,
             ..command::options(&arguments.command, context)
         };
-        let Recorded { report, recording } = command::record(options).await?;
+        let Recorded { mut report, recording } = command::record(options.clone()).await?;
+        let run = SavedRun::of(&options, &report, &recording, context.gate());
+        match Folder::around(&options.directory).save(&run, context.settings.kept_runs) {
+            Ok(()) => report.run = Some(run.summary.id.clone()),
+            Err(error) => report.notes.push(format!("the run was not saved: {error}")),
+        }
+        self.0.saved.keep(run.into_inner());
         let mut result = presented(&report, FAILURE_BYTES, context.gate());
         if !records_libraries && report.failures.iter().any(|failure| failure.origin.is_none()) {
             result["next"] = LIBRARY_HINT.into();

@@ -11,6 +11,7 @@ use crate::trace::{Call, CallId, Fiber, Gap, Loss, Raise, Step, StepId, Trace};
 use crate::value::heap::Datum;
 use crate::value::{Identity, Value};
 use objects::Objects;
+pub use objects::shape_numbered;
 
 #[derive(Default)]
 pub struct Indexer {

@@ -11,6 +11,10 @@ const SHAPES: [Shape; 11] = {
     [Scalar, Symbol, String, Array, Hash, Record, Module, Printed, Error, Object, Record]
 };
 
+pub fn shape_numbered(number: u8) -> Shape {
+    SHAPES.get(usize::from(number)).copied().unwrap_or(Shape::Object)
+}
+
 /// A batch, and where each of its objects is in the heap.
 pub struct Objects<'a> {
     pub batch: &'a Batch,
@@ -21,7 +25,7 @@ impl<'a> Objects<'a> {
     pub fn add(heap: &mut Heap, batch: &'a Batch) -> Objects<'a> {
         let data = batch.objects.iter().map(|row| {
             heap.add(Description {
-                shape: SHAPES.get(usize::from(row.shape)).copied().unwrap_or(Shape::Object),
+                shape: shape_numbered(row.shape),
                 is_timeless: usize::from(row.shape) == SHAPES.len() - 1,
                 id: row.identity,
                 class: batch.bytes(&batch.objects[row.class as usize].text),

@@ -1,11 +1,13 @@
 //! The source that was recorded.
 
+mod loaded;
 mod rewrite;
 mod site;
 mod source;
 
 use std::ops::{Index, Range};
 
+pub use loaded::Loaded;
 pub use rewrite::Rewritten;
 use rewrite::{Catalogue, RESERVED_SITES};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -53,7 +55,11 @@ impl Program {
             self.rewritings.push(rewritten);
             self.note_variables(first);
         }
-        self.rewritings[index as usize].as_ref()
+        self.rewriting_of(index)
+    }
+
+    pub(crate) fn rewriting_of(&self, file: u32) -> Option<&Rewritten> {
+        self.rewritings[file as usize].as_ref()
     }
 
     fn note_variables(&mut self, first: SiteId) {

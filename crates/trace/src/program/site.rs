@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 /// An index into the program's sites, which are in pre-order: a subtree is a range of ids.
 pub type SiteId = u32;
 /// Numbers the sites that run together: a body, a branch, or what follows a guard clause.
@@ -15,7 +17,7 @@ pub struct SiteKey {
     pub index: u32,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Site {
     pub kind: Kind,
     pub role: Role,
@@ -39,13 +41,13 @@ pub struct Site {
 }
 
 /// A step that always comes right after another, and so is not logged.
-#[derive(Debug)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Implied {
     pub site: SiteId,
     pub value: Implication,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Implication {
     /// The value of the step before.
     Same,
@@ -53,7 +55,7 @@ pub enum Implication {
     Symbol(Name),
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Kind {
     Scope(Box<Scope>),
     Parameter {
@@ -100,7 +102,7 @@ pub enum Kind {
     Jump(Jump),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Jump {
     Return,
     Next,
@@ -108,7 +110,7 @@ pub enum Jump {
 }
 
 /// What a site is to its parent.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Role {
     Receiver,
     Positional,
@@ -132,7 +134,7 @@ pub enum Role {
     Part,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Scope {
     pub style: Style,
     /// The bare name of a method.
@@ -141,14 +143,14 @@ pub struct Scope {
     pub title: Name,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Style {
     Body,
     Method,
     Block,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Passing {
     /// Negative after a rest parameter, counting from the end.
     Positional(i64),
@@ -160,13 +162,13 @@ pub enum Passing {
     Block,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Variable {
     pub name: Name,
     pub home: Home,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Home {
     /// So many blocks outwards.
     Local(u32),
@@ -177,7 +179,7 @@ pub enum Home {
     Constant,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Message {
     /// `yield` and `super` count as names. For `a.b += 1` it is the reader's.
     pub name: Name,

@@ -5,17 +5,19 @@ use std::ops::Range;
 
 use encoding_rs::{Encoding, UTF_8};
 use ruby_prism::ParseResult;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::text::encoding_named;
 
 /// Ruby source that a process is about to run.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Source {
     /// As it appears in backtraces.
     pub ruby_path: String,
     /// As the report shows it.
     pub shown_path: String,
+    #[serde(with = "serde_bytes")]
     pub code: Vec<u8>,
     /// Recorded only because `--into` names it.
     pub is_library: bool,
@@ -27,7 +29,7 @@ pub struct Source {
 }
 
 /// What the code was generated from.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Template {
     /// The template's line that the first line of the code stands for.
     pub first_line: i32,
@@ -55,10 +57,18 @@ impl File {
     }
 
     pub(super) fn parsed(source: Source, parsed: &ParseResult) -> File {
+        File::known(source, declared_encoding(parsed).name(), parsed.frozen_string_literals())
+    }
+
+    pub(super) fn known(source: Source, encoding: &str, has_frozen_literals: bool) -> File {
         let breaks = source.code.iter().enumerate().filter(|(_, byte)| **byte == b'\n');
         let line_starts = [0].into_iter().chain(breaks.map(|(at, _)| at as u32 + 1)).collect();
-        let has_frozen_literals = parsed.frozen_string_literals();
-        File { encoding: declared_encoding(parsed), has_frozen_literals, source, line_starts }
+        let encoding = encoding_named(encoding).unwrap_or(UTF_8);
+        File { encoding, has_frozen_literals, source, line_starts }
+    }
+
+    pub(super) fn encoding_name(&self) -> &'static str {
+        self.encoding.name()
     }
 
     /// The SHA-256 of the code.
@@ -82,6 +92,12 @@ impl File {
 
     pub fn text(&self, span: &Range<u32>) -> Cow<'_, str> {
         self.decode(&self.source.code[span.start as usize..span.end as usize])
+    }
+
+    /// All of it as its author wrote it: a template, and not the code that was made from it.
+    pub fn shown_text(&self) -> Cow<'_, str> {
+        let template = self.source.template.as_ref().and_then(|template| template.text.as_deref());
+        template.map_or_else(|| self.decode(&self.source.code), Cow::from)
     }
 
     pub fn line_at(&self, offset: u32) -> u32 {

@@ -156,7 +156,12 @@ impl<'a> Value<'a> {
 
     /// Much as `inspect` would show it, but short. It says so if the contents are not known.
     pub fn show(self) -> String {
-        show::known(self)
+        show::known(self, show::SHORT)
+    }
+
+    /// As [`Value::show`], with more room.
+    pub fn show_at_length(self) -> String {
+        show::known(self, show::LONG)
     }
 
     /// Whether it held the same at another step, if both are known in full.

@@ -7,7 +7,7 @@ module Girb
     # Those that the core reads as they are.
     PLAIN_SETTINGS = %i[
       model base_url api_key expert_model fast_model confirm eval_timeout custom_prompt
-      debug web_search max_steps context_tokens session_days mcp_servers
+      debug web_search max_steps context_tokens session_days keep_runs keep_runs_mb mcp_servers
     ].freeze
 
     attr_accessor(*PLAIN_SETTINGS, :provider, :ask_key, :redact)

@@ -17,6 +17,8 @@ module Girb
       # Ignored by default, so the core can send it to a process that is not listening.
       TIMEOUT_SIGNAL = "URG"
       HOOKS = [] # rubocop:disable Style/MutableConstant
+      # These run first, and whether or not something failed.
+      LAST_WORDS = [] # rubocop:disable Style/MutableConstant
       OBSERVERS = [] # rubocop:disable Style/MutableConstant
       OWN_FOLDER = __dir__.b.freeze
       EXIT_AT_ONCE = Process.method(:exit!)
@@ -74,7 +76,8 @@ module Girb
         def exiting(error)
           blamed = end_running_tests(error)
           failed(error) unless error.girb_equal?(nil) || expected_exit?(error) || blamed.girb_equal?(error)
-          Segments.flush
+          Handover.deliver_last
+          LAST_WORDS.girb_each { |hook| hook.girb_call }
           failure = first_failure
           failure ? Channel.ask("ended") : Channel.tell("ended")
           HOOKS.girb_each { |hook| hook.girb_call(failure) } if failure

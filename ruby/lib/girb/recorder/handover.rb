@@ -16,6 +16,8 @@ module Girb
       LOCK = Mutex.new
       # What is worth describing of a long run's end, when the log holds too much memory.
       RESCUED_ENTRIES = 100_000
+      # What a saved run gets of the steps that no failure followed.
+      LAST_ENTRIES = 40_000
 
       @sent = 0
 
@@ -36,6 +38,14 @@ module Girb
           exclusively do
             Window.close
             send_chunks(kind, subjects, fields)
+          end
+        end
+
+        def deliver_last
+          exclusively do
+            Window.close
+            Window.keep_last(LAST_ENTRIES)
+            send_chunks("last", [], [])
           end
         end
 

@@ -22,8 +22,7 @@ module Girb
           %w[../paths ../rails/query_log ../rails/select_list ../rails/filtered_columns ../rails/filtered_values]
             .girb_each { require_relative _1 }
           FilteredValues.install(application)
-          # Ahead of a hook that keeps the process open.
-          Endings::HOOKS.unshift(proc { tell_core })
+          Endings::LAST_WORDS << proc { tell_core }
         end
 
         def tell_core
@@ -31,7 +30,7 @@ module Girb
           Probe::OnRails::FilterReport.core = Channel.process
           Probe::OnRails::FilterReport.take&.then { Channel.ask("filtered", Probe::Json.generate(_1, &:to_s)) }
         rescue StandardError
-          # The later hooks must still run.
+          # The hooks must still run.
           nil
         end
       end

@@ -69,6 +69,11 @@ module Girb
           retire while @recent.size > 1 && (@recent[1][0] <= @start || @recent[1][0] < @closed - entries)
         end
 
+        def keep_last(entries)
+          @older = []
+          @recent.girb_shift while @recent.size > 1 && @recent[1][0] < @closed - entries
+        end
+
         private
 
         def hold(chunk)

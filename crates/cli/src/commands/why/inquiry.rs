@@ -5,13 +5,15 @@ use std::sync::Arc;
 use girb_chat::Assistant;
 use girb_model::{ErrorKind, ModelError};
 use girb_protocol::console::Stream;
-use girb_recorder::{Options, Recorded};
+use girb_recorder::saved::SavedRun;
+use girb_recorder::{Options, Report};
 use girb_safety::RiskKind;
 use girb_safety::gate::Gate;
 use girb_target::Target;
 use girb_target::files::LocalFiles;
 use girb_target::postmortem::Postmortem;
 use girb_toolbox::{Action, Event, Frontend, Silent, Toolbox};
+use girb_tools::runs::Runs;
 use girb_tools::{Kit, edits};
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
@@ -76,8 +78,12 @@ impl Inquiry {
         &self.kit.toolbox.gate
     }
 
-    pub fn begin(&self, options: &Options, recorded: &Recorded, shows_evidence: bool) {
-        self.kit.runs.start_from(options, recorded, shows_evidence, self.gate());
+    pub fn runs(&self) -> &Runs {
+        &self.kit.runs
+    }
+
+    pub fn begin(&self, options: &Options, report: &Report, run: SavedRun, shows_evidence: bool) {
+        self.kit.runs.start_from(options, report, run, shows_evidence, self.gate());
         self.stdio.write("\n", Stream::Stdout);
     }
 

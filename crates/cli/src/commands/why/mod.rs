@@ -1,27 +1,31 @@
 //! `girb why`: runs a command once and explains its failure.
 
 mod console;
+mod github;
 mod inquiry;
+mod keeping;
 mod printing;
 mod replayed_input;
 mod running;
 mod usage_meter;
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::time::Duration;
 
 use girb_protocol::console::Stream;
-use girb_recorder::{Options, Output, Report, Run, Status};
-use girb_target::project::root_of;
+use girb_recorder::saved::{Folder, LAST};
+use girb_recorder::{Options, Output, Recorded, Report, Run, Status};
+use girb_safety::gate::Gate;
 use girb_target::{girbrc_host, postmortem};
-use girb_toolbox::Toolbox;
 use girb_tools::Kit;
 
 use self::inquiry::{Absence, Inquiry};
+use self::printing::Format;
 use self::replayed_input::ReplayedInput;
 use self::running::Signals;
+use super::recording_settings;
 use crate::screen::tell;
 
 /// How long a command may take to end, once its process is no longer held.
@@ -29,9 +33,25 @@ const ENDING_PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Print the report as JSON, with the command's output inside it
-    #[arg(long)]
+    /// Short for `--format json`
+    #[arg(long, conflicts_with = "format")]
     json: bool,
+
+    /// How to print the report
+    #[arg(long, value_enum, default_value = "text", default_value_if("json", "true", "json"))]
+    format: Format,
+
+    /// Also write the report as one page, with the source and its values
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+
+    /// Explain a saved run: an id that `girb runs` lists, `last`, or the path of its file
+    #[arg(long, conflicts_with_all = ["command", "fix", "console", "into", "timeout"])]
+    run: Option<String>,
+
+    /// Do not save the run in .girb/runs
+    #[arg(long)]
+    no_save: bool,
 
     /// Report only what was recorded, even if a model is configured
     #[arg(long, conflicts_with_all = ["ask", "fix"])]
@@ -46,7 +66,7 @@ pub struct Args {
     fix: bool,
 
     /// Open a prompt in the frame that failed, below the report. It needs no model
-    #[arg(long, conflicts_with_all = ["json", "ask", "fix"])]
+    #[arg(long, conflicts_with_all = ["json", "format", "ask", "fix"])]
     console: bool,
 
     /// Keep the recording from the model, for `bin/eval` to measure what it adds
@@ -62,8 +82,20 @@ pub struct Args {
     timeout: Option<Duration>,
 
     /// The command to run; `app.rb` is short for `ruby app.rb`
-    #[arg(required = true, trailing_var_arg = true)]
+    #[arg(required_unless_present_any = ["run", "html", "format", "json"], trailing_var_arg = true)]
+    #[arg(required_if_eq_any = [("fix", "true"), ("console", "true")])]
     command: Vec<OsString>,
+}
+
+impl Args {
+    fn is_json(&self) -> bool {
+        self.format == Format::Json
+    }
+
+    /// Where the model's answer goes as it comes.
+    fn progress(&self) -> Stream {
+        if self.format == Format::Text { Stream::Stdout } else { Stream::Stderr }
+    }
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -74,7 +106,10 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     check_order(&args)?;
     let runtime = super::runtime()?;
-    let status = runtime.block_on(explain(&args))?;
+    let status = match args.command.is_empty() {
+        true => runtime.block_on(explain_saved(&args))?,
+        false => runtime.block_on(explain(&args))?,
+    };
     Ok(if status == Status::Passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
@@ -85,7 +120,7 @@ fn check_order(args: &Args) -> anyhow::Result<()> {
         return Ok(());
     }
     let advice = "Put it before the command if it is girb's, or else put `--` there";
-    match ["--no-model", "--fix", "--ask", "--json", "--into", "--timeout"]
+    match ["--no-model", "--fix", "--ask", "--json", "--into", "--timeout", "--no-save", "--html"]
         .into_iter()
         .find(is_in_command)
     {
@@ -103,15 +138,14 @@ async fn explain(args: &Args) -> anyhow::Result<Status> {
     let options = Options {
         into: args.into.clone(),
         timeout: args.timeout,
-        output: if args.json { Output::CaptureWithInput } else { Output::Stream },
+        output: if args.is_json() { Output::CaptureWithInput } else { Output::Stream },
         ..Options::new(&args.command, std::env::current_dir()?)
     };
     let host = girbrc_host::start_if_needed(&options.directory);
-    let progress = if args.json { Stream::Stderr } else { Stream::Stdout };
+    let progress = args.progress();
     let absence = match &host {
         Ok(host) if args.console => {
             let inquiry = Inquiry::new(Kit::new(host.clone()), progress)?;
-            learn_secrets(inquiry.toolbox()).await;
             return with_inquiry(args, options, inquiry).await;
         }
         Err(error) if args.console => anyhow::bail!("cannot load .girbrc: {error}"),
@@ -123,25 +157,50 @@ async fn explain(args: &Args) -> anyhow::Result<Status> {
         Err(error) => Some(Absence::Broken(error.to_string())),
     };
     let toolbox = Kit::new(host.ok().flatten()).toolbox;
-    learn_secrets(&toolbox).await;
+    let limits = Some(recording_settings::learn(&toolbox, &options.directory).await)
+        .filter(|_| !args.no_save);
     let gate = toolbox.gate.clone();
     let mut signals = Signals::listen()?;
-    let mut run = Run::start(options)?;
+    let mut run = Run::start(options.clone())?;
     let ended = running::to_the_end(&mut run, &mut signals, std::future::pending()).await?;
-    let report = ended.expect("nothing comes sooner").report;
-    if args.json { printing::json(&report, None, &gate) } else { printing::text(&report, &gate) }?;
+    let Recorded { mut report, recording } = ended.expect("nothing comes sooner");
+    let saved = (limits.is_some() || args.html.is_some())
+        .then(|| keeping::save(&options, &mut report, &recording, limits, &gate));
+    printing::early(args.format, &report, &gate)?;
+    if args.is_json() {
+        printing::json(&report, None, &gate)?;
+    }
+    if let Some((path, saved)) = args.html.as_ref().zip(saved) {
+        keeping::write_page(path, &report, &saved, &gate)?;
+    }
     if let Some(absence) = absence.filter(|_| report.status != Status::Passed) {
         tell(&format!("\n{}", gate.redact(&absence.hint(args.fix || args.ask.is_some()))));
     }
     Ok(report.status)
 }
 
-/// Learns as many of the user's secrets as can be had: a wrong setting does not stop the report.
-async fn learn_secrets(toolbox: &Arc<Toolbox>) {
-    if toolbox.open_for_user(None).await.is_err() {
-        toolbox.gate.learn_environment();
-        std::env::current_dir().iter().for_each(|it| toolbox.gate.learn_rails_keys(&root_of(it)));
+/// Runs no Ruby, not even `.girbrc`, unless there is a question for the model.
+async fn explain_saved(args: &Args) -> anyhow::Result<Status> {
+    let directory = std::env::current_dir()?;
+    let run = Folder::around(&directory).open(args.run.as_deref().unwrap_or(LAST))?;
+    let (mut report, gate, mut usage) = (run.report()?, Gate::default(), None);
+    gate.learn_environment();
+    printing::early(args.format, &report, &gate)?;
+    if let Some(question) = &args.ask {
+        let host = girbrc_host::start_if_needed(&directory)?;
+        let prepared = Inquiry::prepare(host, args.progress()).await;
+        let mut inquiry =
+            prepared.map_err(|it| anyhow::anyhow!(it.hint(true).replace("girb: ", "")))?;
+        inquiry.begin(&Options::new(&run.summary.command, directory), &report, run.clone(), true);
+        let answer = inquiry.explain(Some(question), &mut Signals::listen()?).await;
+        report.answer = answer.map(|answer| inquiry.gate().redact(&answer));
+        usage = inquiry.meter.usage();
     }
+    if args.is_json() {
+        printing::json(&report, usage, &gate)?;
+    }
+    args.html.iter().try_for_each(|path| keeping::write_page(path, &report, &run, &gate))?;
+    Ok(report.status)
 }
 
 async fn with_inquiry(
@@ -149,50 +208,58 @@ async fn with_inquiry(
     options: Options,
     mut inquiry: Inquiry,
 ) -> anyhow::Result<Status> {
+    let limits = recording_settings::learn(inquiry.toolbox(), &options.directory).await;
+    let (limits, gate) = (Some(limits).filter(|_| !args.no_save), inquiry.gate().clone());
     let mut signals = Signals::listen()?;
     let input = if args.fix { ReplayedInput::keep()? } else { None };
     let mut run = Run::start(Options {
         preload: vec![postmortem::FEATURE.to_owned()],
         environment: vec![inquiry.postmortem.variable()],
-        output: if args.json { options.output } else { Output::StreamAndCapture },
+        output: if args.is_json() { options.output } else { Output::StreamAndCapture },
         ..options.clone()
     })?;
     let held = inquiry.postmortem.holds_command();
-    let (recorded, is_held) = match running::to_the_end(&mut run, &mut signals, held).await? {
-        Some(recorded) => (recorded, false),
-        None => (run.so_far().await, true),
-    };
-    if !args.json {
-        printing::text(&recorded.report, inquiry.gate())?;
-    }
+    let (Recorded { mut report, recording }, is_held) =
+        match running::to_the_end(&mut run, &mut signals, held).await? {
+            Some(recorded) => (recorded, false),
+            None => (run.so_far().await, true),
+        };
+    let saved = keeping::save(&options, &mut report, &recording, limits, &gate);
+    printing::early(args.format, &report, &gate)?;
     let (mut answer, mut fix) = (None, None);
     // Whoever has stopped the command does not want to wait for a model.
-    if recorded.report.status != Status::Passed && signals.last.is_none() {
-        inquiry.begin(&options, &recorded, !args.without_evidence);
+    if report.status != Status::Passed && signals.last.is_none() {
+        inquiry.runs().keep_recording(recording.clone());
+        inquiry.begin(&options, &report, saved, !args.without_evidence);
         if args.console {
             console::converse(&mut inquiry, !args.no_model, &mut signals).await;
         } else if args.fix {
-            let mut options = options;
+            let mut options = options.clone();
             if let Some(input) = &input {
                 options.input = Some(input.complete().await?);
             }
             (answer, fix) = inquiry.fix(&options, args.ask.as_deref(), &mut signals).await;
         } else {
             answer = inquiry.explain(args.ask.as_deref(), &mut signals).await;
-            if answer.is_some() && !args.json {
+            if answer.is_some() && args.format == Format::Text {
                 inquiry.take_questions(&mut signals).await;
             }
         }
     }
-    let gate = inquiry.gate().clone();
     inquiry.postmortem.release().await;
-    let mut report = Report { answer, fix, ..recorded.report };
+    report = Report { answer, fix, ..report };
     if is_held && let Ok(Ok(ended)) = tokio::time::timeout(ENDING_PATIENCE, run.finish()).await {
         let Report { exit_code, signal, stdout, stderr, .. } = ended.report;
         report = Report { exit_code, signal, stdout, stderr, ..report };
     }
-    if args.json {
+    if args.is_json() {
         printing::json(&report, inquiry.meter.usage(), &gate)?;
+    }
+    // The file gets what has become known since: the answer, and how the command ended.
+    let limits = limits.filter(|_| report.run.is_some() && report.status != Status::Passed);
+    if limits.is_some() || args.html.is_some() {
+        let saved = keeping::save(&options, &mut report, &recording, limits, &gate);
+        args.html.iter().try_for_each(|path| keeping::write_page(path, &report, &saved, &gate))?;
     }
     Ok(report.status)
 }

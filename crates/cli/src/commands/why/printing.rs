@@ -8,7 +8,26 @@ use girb_safety::gate::Gate;
 use girb_tools::runs::redacted;
 use serde_json::{Value, json};
 
+use super::github;
 use crate::screen::stdout::{terminal_of, write};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    /// One object, with the command's output inside it
+    Json,
+    /// Annotations and a job summary for GitHub Actions
+    Github,
+}
+
+/// Prints the report as soon as it is known, unless its format has to wait for the model.
+pub fn early(format: Format, report: &Report, gate: &Gate) -> io::Result<()> {
+    match format {
+        Format::Text => text(report, gate),
+        Format::Github => github::publish(&redacted(report, gate)),
+        Format::Json => Ok(()),
+    }
+}
 
 pub fn json(report: &Report, usage: Option<Value>, gate: &Gate) -> io::Result<()> {
     let mut report = json!(redacted(report, gate));
@@ -18,7 +37,7 @@ pub fn json(report: &Report, usage: Option<Value>, gate: &Gate) -> io::Result<()
     write(io::stdout(), format!("{}\n", serde_json::to_string_pretty(&report)?))
 }
 
-pub fn text(report: &Report, gate: &Gate) -> io::Result<()> {
+fn text(report: &Report, gate: &Gate) -> io::Result<()> {
     let report = redacted(report, gate);
     // The output of a command that passes stays its own, so that it can be piped.
     if report.status == Status::Passed {
