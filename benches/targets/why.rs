@@ -199,6 +199,10 @@ fn report(mut command: Command) -> Value {
 }
 
 fn analysis(figures: &mut Figures) {
+    let suite = project_with(Ruby::newest(), &suite_of(2000));
+    let why = command(&suite, GIRB, &["why", "--no-model", "--json", "main.rb"]);
+    let time = report(why)["analysis_ms"].as_f64().expect("a time");
+    figures.at_most("analysis of a suite of 2,000 tests", time, 2000.0, " ms", "");
     let project = Project::new(&Ruby::all()[0]);
     let sets: [(&str, &[&str]); 2] =
         [("apps", &["main.rb"]), ("libraries", &["--into", "all", "repro.rb"])];

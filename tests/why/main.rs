@@ -7,6 +7,7 @@ mod generated;
 mod library;
 mod origins;
 mod rails;
+mod ranking;
 mod report;
 mod saved;
 mod sources;

@@ -4,17 +4,26 @@ use std::path::Path;
 
 use girb_trace::{Cause, Exception, File, Kind, Program, Run, SiteId, StepId, ThreadState};
 
+use crate::edges::invocation::Invocation;
 use crate::edges::past::{Past, Sighting};
 use crate::edges::{conditions, variables};
+use crate::listing::Snapshot;
 use crate::presenting::{self, location, location_in};
 use crate::rank::influences::influences;
-use crate::rank::libraries::Activity;
+use crate::rank::leads::{self, Case};
 use crate::rank::{self, Candidates};
-use crate::report::{Error, Failure, Location, Origin, Suspect, ThreadStack};
+use crate::report::{Confidence, Error, Failure, Location, Origin, Suspect, ThreadStack};
 use crate::rules::blame::blame;
+use crate::rules::difference::{self, Difference};
 use crate::rules::fault::{Blame, Fault};
 use crate::rules::origins::trail;
 use crate::rules::raise_site::{RaiseSite, Thrown, parse_backtrace};
+use crate::rules::wrong_part;
+
+/// The first suspect is known only when all tests have run, so this many methods keep their values until then.
+const SNAPSHOTS: usize = 25;
+/// Later failures of a run show their first suspect's source without values.
+const FAILURES_WITH_SNAPSHOTS: usize = 100;
 
 /// What is known of a failure as soon as it has happened. It refers to no step but `at`.
 pub struct Finding {
@@ -27,6 +36,8 @@ pub struct Finding {
     /// Complete except for its suspects, which depend on tests that are still to run.
     failure: Failure,
     candidates: Candidates,
+    /// By method.
+    snapshots: Vec<(SiteId, Snapshot)>,
     /// How many of its exceptions only wrap the one that is reported.
     wrappers: usize,
 }
@@ -34,12 +45,24 @@ pub struct Finding {
 impl Finding {
     pub fn ranked(&self, run: &Run) -> Failure {
         let (program, mut failure) = (run.program(), self.failure.clone());
-        let suspects =
-            rank::suspects(run, &self.candidates).into_iter().map(|(site, reason)| Suspect {
-                location: location(program, site),
-                method: program.scope_of(site).title.to_string(),
-                reason,
-            });
+        let test = run.segment_of(&run.failures()[self.index]);
+        let ranking = rank::rank(run, test, &self.candidates);
+        if let Some((site, reason)) = self.candidates.origin.clone().filter(|_| ranking.has_origin)
+        {
+            failure.origin = Some(presenting::origin(program, site, reason));
+        }
+        if let Some((method, chance)) = ranking.first_method {
+            let snapshot = self.snapshots.iter().find(|(own, _)| *own == method);
+            let snapshot = snapshot.map(|(_, snapshot)| snapshot.clone()).unwrap_or_default();
+            failure.confidence = Some(Confidence::of(chance));
+            failure.source = snapshot.lines(program, method, ranking.suspects[0].0);
+            failure.calls = snapshot.calls;
+        }
+        let suspects = ranking.suspects.into_iter().map(|(site, reason)| Suspect {
+            location: location(program, site),
+            method: program.scope_of(site).title.to_string(),
+            reason,
+        });
         failure.suspects = suspects.collect();
         // A message may have been learnt since.
         if let Cause::Raised(errors) = &run.failures()[self.index].cause {
@@ -62,6 +85,7 @@ pub fn find(run: &Run, index: usize, directory: &Path) -> Option<Finding> {
             at: past.trace.end(),
             failure,
             candidates: Candidates::default(),
+            snapshots: Vec::new(),
             wrappers: 0,
         }
     };
@@ -77,6 +101,11 @@ pub fn find(run: &Run, index: usize, directory: &Path) -> Option<Finding> {
             )
         }
     };
+    let likeliest = rank::methods::rank(run, test, &finding.candidates.leads).into_iter();
+    let likeliest = likeliest.take(if index < FAILURES_WITH_SNAPSHOTS { SNAPSHOTS } else { 0 });
+    let snapshots =
+        likeliest.map(|it| (it.lead.method, Snapshot::take(&past, it.lead.method, it.lead.step)));
+    finding.snapshots = snapshots.collect();
     if past.own_gaps.iter().any(|&gap| gap <= finding.at) {
         let whole = if test.is_some() { "this test" } else { "the run" };
         let note = format!(
@@ -132,18 +161,25 @@ fn raised(past: &Past, errors: &[Exception], directory: &Path, mut finding: Find
     }
     let (blame, site, thrown) = blames.swap_remove(clearest.unwrap_or(0));
     let printing = site.printing(past, thrown);
-    finding.candidates.activity =
-        Activity::before(past, site.after, printing.start, wrapped[wrapped.len() - 1].message());
+    let steps = past.start.min(printing.start)..printing.start;
     let blamed = explain(past, blame, &mut finding);
-    finding.candidates.influences = influences(past, site, &blamed, printing);
+    let actual = blamed.first().copied().filter(|_| thrown.is_assertion());
+    let difference = actual.and_then(|actual| {
+        let assertion = Invocation::at(past, site.operation?)?;
+        Difference::between(difference::expected(past, &assertion, actual)?, actual.value)
+    });
+    let wrong_part = actual
+        .and_then(|it| wrong_part::first_appearance(past, steps.clone(), it, difference.as_ref()));
+    finding.failure.difference = difference.as_ref().map(presenting::difference);
+    let influences = influences(past, site, &blamed, wrong_part, printing);
+    let (test, error) = (finding.failure.test.as_deref(), wrapped[wrapped.len() - 1].message());
+    let case = Case { test, error, raise: site, steps, wrong_part, influences: &influences };
+    finding.candidates.leads = leads::gather(past, &case);
+    finding.candidates.influences = influences;
+    finding.candidates.is_accident = !thrown.is_assertion() && !site.is_explicit(past);
     if is_computed_by_library(past, site, &blamed, &finding) {
         finding.candidates.origin = None;
     }
-    finding.failure.origin = finding
-        .candidates
-        .origin
-        .clone()
-        .map(|(site, reason)| presenting::origin(program, site, reason));
     finding.at = site.at;
     finding
 }
@@ -228,6 +264,7 @@ fn timed_out(
             past,
             site,
             &conditions::of_loops(past, after),
+            None,
             0..0,
         ));
     }

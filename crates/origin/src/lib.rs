@@ -14,6 +14,7 @@
 mod edges;
 mod finding;
 mod investigation;
+mod listing;
 mod named;
 mod page;
 mod presenting;
@@ -30,5 +31,6 @@ mod wording;
 
 pub use investigation::Investigation;
 pub use report::{
-    Error, Failure, Location, Origin, Provenance, Report, Status, Step, Style, Suspect, ThreadStack,
+    Call, Confidence, Difference, Error, Failure, Location, Origin, Provenance, Report, Status,
+    Step, Style, Suspect, ThreadStack,
 };

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use girb_trace::{File, Program, SiteId, shortened};
+use girb_trace::{File, Program, Shape, SiteId, Value, shortened};
 
 use crate::edges::past::{Aspect, Sighting};
-use crate::report::{Location, Origin, Step};
+use crate::report::{Difference, Location, Origin, Step};
+use crate::rules;
 
 /// A longer chain loses its middle.
 const CHAIN_LENGTH: usize = 60;
@@ -17,6 +18,18 @@ pub fn location(program: &Program, site: SiteId) -> Location {
 pub fn location_in(file: &File, span: &Range<u32>) -> Location {
     let (line, excerpt) = (file.line_at(span.start), Some(file.excerpt(span)));
     Location { file: file.source.shown_path.clone(), line, excerpt }
+}
+
+pub fn difference(found: &rules::difference::Difference) -> Difference {
+    // Whole, since a secret that was cut could not be told.
+    let whole = |it: Value| {
+        if it.shape() == Shape::String && it.size().is_some() { it.key() } else { it.show() }
+    };
+    Difference {
+        path: found.path.clone(),
+        expected: found.expected.map(whole),
+        actual: found.actual.map(whole),
+    }
 }
 
 pub fn origin(program: &Program, site: SiteId, reason: String) -> Origin {

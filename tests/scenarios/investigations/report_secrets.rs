@@ -7,8 +7,7 @@ use super::girb;
 use crate::support::{Scenario, assert_contains, assert_lacks};
 
 const CRASH: &str = r#"login = { "host" => "db.test", "password" => "eert9mulp".reverse }
-password = login["password"]
-copy = { "word" => password, "customer" => "CUST-#{77 * 1000}", "key" => ENV["SHOP_TOKEN"] }
+copy = { "word" => login["password"], "customer" => "CUST-#{77 * 1000}", "key" => ENV["SHOP_TOKEN"] }
 (ARGV[0] ? copy : login).fetch(:host)
 "#;
 

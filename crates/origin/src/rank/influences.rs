@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use girb_trace::{Home, Shape, SiteId, StepId};
+use girb_trace::{Shape, SiteId, StepId};
 use rustc_hash::FxHashMap;
 
 use crate::edges::invocation::Invocation;
@@ -17,6 +17,8 @@ use crate::wording::{because, given, near_key, statement};
 
 /// Bounds what a suite with many failures keeps until it ends.
 const KEPT: usize = 1500;
+/// The rest of a result counts for less, once the part that is wrong is known.
+const BESIDE_WRONG_PART: f32 = 0.85;
 
 pub struct Influence {
     pub site: SiteId,
@@ -24,8 +26,8 @@ pub struct Influence {
     /// It only passes a value on, or leads to other code.
     pub is_copy: bool,
     pub is_surprising: bool,
-    /// It changed an object or one of its variables.
-    pub is_change: bool,
+    /// Which run of the site it is. It means nothing once more steps have come.
+    pub step: StepId,
     pub reason: String,
 }
 
@@ -34,14 +36,17 @@ pub fn influences<'a>(
     past: &Past<'a>,
     raise: RaiseSite,
     blamed: &[Sighting<'a>],
+    wrong_part: Option<Sighting<'a>>,
     ignored: Range<StepId>,
 ) -> Vec<Influence> {
     let last = past.sighting(raise.after);
     let failing = raise.operation.map_or(last, |moment| moment.seeing(last.value, Aspect::Running));
     let guard =
         raise.is_explicit(past).then(|| conditions::guard_of(past, failing.moment)).flatten();
+    let whole = if wrong_part.is_some() { BESIDE_WRONG_PART } else { 1.0 };
     let mut starts: Vec<_> =
-        blamed.iter().map(|it| (1.0, *it)).chain(guard.map(|it| (COPIED, it))).collect();
+        blamed.iter().map(|it| (whole, *it)).chain(guard.map(|it| (COPIED, it))).collect();
+    starts.extend(wrong_part.map(|it| (1.0, it)));
     starts.push((if blamed.is_empty() { 1.0 } else { LOCATED }, failing));
 
     let mut found: FxHashMap<SiteId, (Visit, Option<String>)> = FxHashMap::default();
@@ -64,8 +69,7 @@ pub fn influences<'a>(
             weight,
             is_copy,
             is_surprising: surprise.is_some(),
-            is_change: sighting.aspect == Aspect::Changed
-                || matches!(past.program[site].written(), Some((_, Home::Instance))),
+            step: sighting.moment.time,
             reason: surprise.unwrap_or_else(|| description(past, sighting)),
         },
     );

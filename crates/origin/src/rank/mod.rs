@@ -1,24 +1,53 @@
-//! Ranks suspects: lines of the project, and methods of libraries.
+//! Ranks suspects. `influences` and `lines` score the lines of the slice. `leads`, `words` and `spectrum`
+//! gather the `signals` against each method that ran, and `methods` orders those.
 
 pub mod influences;
-pub mod libraries;
+pub mod leads;
+mod lines;
+pub mod methods;
 mod signals;
+mod spectrum;
+mod words;
 
-use girb_trace::{Does, Kind, Program, Role, Run, SiteId, Summary};
-use influences::Influence;
-use libraries::Activity;
+use girb_trace::{Does, Kind, Program, Role, Run, Segment, SiteId, Style, Summary};
 use rustc_hash::FxHashSet;
-use signals::{SIGNALS, score};
+
+use self::influences::Influence;
+use self::leads::Lead;
+use self::methods::Ranked;
 
 const SUSPECTS: usize = 5;
+/// With fewer methods in play, lines tell more than methods, and a bad value's birth is nearly always the fault.
+const MANY_METHODS: usize = 10;
+/// Among few methods, one this likely goes before any line, if passing tests have had a say.
+const LIKELY: f32 = 0.2;
+/// Among many, a bad value is often made by design. So an origin is stated only for an accident, and where
+/// passing tests ran it too, only in a method this likely.
+const LIKELY_ORIGIN: f32 = 0.5;
+/// A method less likely than this makes way for a line outside any method, such as a constant's.
+const UNLIKELY: f32 = 0.03;
+const LEADING_LINES: usize = 3;
+
+type Suspect = (SiteId, String);
 
 /// What may be to blame for one failure.
 #[derive(Default)]
 pub struct Candidates {
-    pub origin: Option<(SiteId, String)>,
+    pub origin: Option<Suspect>,
+    /// Neither an assertion nor a `raise` ended it.
+    pub is_accident: bool,
     pub unseen_writes: Vec<SiteId>,
     pub influences: Vec<Influence>,
-    pub activity: Activity,
+    pub leads: Vec<Lead>,
+}
+
+pub struct Ranking {
+    /// The candidate origin is to be stated as one.
+    pub has_origin: bool,
+    /// Each with its reason, best first.
+    pub suspects: Vec<Suspect>,
+    /// The first suspect's method with its chance, where that is what put it first.
+    pub first_method: Option<(SiteId, f32)>,
 }
 
 /// A symbol or a key on its own says less than the message that it is given to, so that is shown in its place.
@@ -37,44 +66,95 @@ fn shown_for<'a>(
     is_name.then(|| all.iter().find(|it| it.site == site.parent)).flatten().unwrap_or(influence)
 }
 
-/// Each with its reason, best first. They depend on every test of the run, also on those that came later.
-pub fn suspects(run: &Run, candidates: &Candidates) -> Vec<(SiteId, String)> {
+/// It depends on every test of the run, also on those that came after the failure.
+pub fn rank(run: &Run, test: Option<&Segment>, candidates: &Candidates) -> Ranking {
     let program = run.program();
-    let scored =
-        candidates.influences.iter().map(|it| (score(SIGNALS, program, run.coverage(), it), it));
-    let mut scored: Vec<_> = scored.collect();
-    scored.sort_by(|left, right| right.0.total_cmp(&left.0).then(right.1.site.cmp(&left.1.site)));
-    let own = scored.iter().map(|(_, it)| *it).filter(|it| !program.is_library(it.site));
-    let lines = own.clone().filter(|it| !program.is_generated(it.site)).map(|it| {
-        let it = shown_for(program, it, &candidates.influences);
-        let site = &program[it.site];
-        let is_telling = !site.is_test
-            && run.coverage().of(site.arm).failed > 0
-            && run.no_passing_test_ran(site.arm);
-        (
-            it.site,
-            format!("{}{}", it.reason, if is_telling { "; no passing test ran this" } else { "" }),
-        )
+    let methods = methods::rank(run, test, &candidates.leads);
+    let lines = lines_by_score(run, &candidates.influences);
+    let is_large = test.is_some() && methods.len() >= MANY_METHODS;
+    let holds = |it: &Ranked, site: SiteId| program.method_of(site) == it.lead.method;
+    let origin = candidates.origin.clone().filter(|&(site, _)| {
+        let is_usual = program[site].is_test || run.coverage().of(program[site].arm).passed > 0;
+        let is_likely = || holds(&methods[0], site) && methods[0].chance >= LIKELY_ORIGIN;
+        !is_large || (candidates.is_accident && (!is_usual || is_likely()))
     });
+    let of_method = |it: &Ranked| {
+        let birth = candidates.origin.clone().filter(|&(site, _)| holds(it, site));
+        birth.unwrap_or_else(|| methods::line_and_reason(run, test, it.lead, &lines))
+    };
+    let of_line = |it: &&Influence| with_reason(run, it);
+    let own: Vec<&Influence> =
+        lines.iter().copied().filter(|it| !program.is_library(it.site)).collect();
     let unseen = candidates.unseen_writes.iter().filter(|&&site| !program.is_generated(site));
     let unseen = unseen.map(|&site| {
         (site, "this may have set it, but the recording does not show that".to_owned())
     });
-    let is_found_in_project =
-        candidates.origin.as_ref().is_some_and(|(site, _)| !program.is_library(*site));
-    let methods = candidates.activity.rank(
-        program,
-        &scored,
-        if is_found_in_project { SUSPECTS - 2 } else { SUSPECTS },
-    );
-    let surprises = own.filter(|it| it.is_surprising).take(if methods.is_empty() { 0 } else { 2 });
-    let ranked = candidates.origin.clone().into_iter().chain(unseen);
-    let ranked =
-        ranked.chain(surprises.map(|it| (it.site, it.reason.clone()))).chain(methods).chain(lines);
+
+    let mut suspects: Vec<Suspect> = origin.iter().cloned().collect();
+    let first_methods = methods.iter().take(SUSPECTS);
+    if is_large {
+        let is_loose = |it: &&&Influence| {
+            !program[it.site].is_test
+                && program.scope_of(program.method_of(it.site)).style == Style::Body
+        };
+        let loose = own.iter().take(LEADING_LINES).find(is_loose).map(of_line);
+        suspects.extend(first_methods.map(of_method));
+        if methods[SUSPECTS - 1].chance < UNLIKELY {
+            suspects.splice(suspects.len() - 1..suspects.len() - 1, loose);
+        }
+        let birth = candidates
+            .origin
+            .clone()
+            .filter(|&(site, _)| candidates.is_accident && !program[site].is_test);
+        suspects.splice(LEADING_LINES - 1..LEADING_LINES - 1, birth);
+    } else if test.is_some() && run.coverage().tests().passed > 0 {
+        suspects.extend(
+            unseen.chain(first_methods.take_while(|it| it.chance >= LIKELY).map(of_method)),
+        );
+    } else {
+        let first_methods: Vec<_> =
+            methods.iter().filter(|it| program.is_library(it.lead.method)).collect();
+        let is_found = origin.as_ref().is_some_and(|(site, _)| !program.is_library(*site));
+        let surprises =
+            own.iter().filter(|it| it.is_surprising && !first_methods.is_empty()).take(2);
+        suspects.extend(unseen.chain(surprises.map(of_line)));
+        suspects.extend(
+            first_methods
+                .iter()
+                .copied()
+                .take(if is_found { SUSPECTS - 2 } else { SUSPECTS })
+                .map(of_method),
+        );
+    }
     let mut seen = FxHashSet::default();
-    let distinct = ranked.filter(|&(site, _)| {
+    let distinct = suspects.into_iter().chain(own.iter().map(of_line)).filter(|&(site, _)| {
         let place = if program.is_library(site) { program.method_of(site) } else { site };
         seen.insert((program[site].file, program.line_of(place)))
     });
-    distinct.take(SUSPECTS).collect()
+    let suspects: Vec<Suspect> = distinct.take(SUSPECTS).collect();
+    let first = methods.first().filter(|it| {
+        program.file_of(it.lead.method).source.template.is_none()
+            && (is_large || origin.is_none())
+            && suspects.first().is_some_and(|&(site, _)| holds(it, site))
+    });
+    Ranking {
+        has_origin: origin.is_some(),
+        first_method: first.map(|it| (it.lead.method, it.chance)),
+        suspects,
+    }
+}
+
+fn lines_by_score<'a>(run: &Run, influences: &'a [Influence]) -> Vec<&'a Influence> {
+    let program = run.program();
+    let written = influences.iter().filter(|it| !program.is_generated(it.site));
+    let mut scored: Vec<_> =
+        written.map(|it| (lines::score(lines::SIGNALS, program, run.coverage(), it), it)).collect();
+    scored.sort_by(|left, right| right.0.total_cmp(&left.0).then(right.1.site.cmp(&left.1.site)));
+    scored.into_iter().map(|(_, it)| shown_for(program, it, influences)).collect()
+}
+
+fn with_reason(run: &Run, line: &Influence) -> Suspect {
+    let remark =
+        if spectrum::is_untested(run, line.site) { "; no passing test ran this" } else { "" };
+    (line.site, format!("{}{remark}", line.reason))
 }

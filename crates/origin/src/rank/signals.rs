@@ -1,93 +1,98 @@
-//! What raises or lowers a line among the suspects. Each signal scales the weight that the slice gave it.
+//! The evidence against a method, as named amounts with fixed weights.
 
-use girb_trace::{Coverage, Kind, Program, Tally};
+use std::ops::{Index, IndexMut};
 
-use super::influences::Influence;
-
+/// Each is from 0 to 1, but for those that are the logarithm of a count.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Signal {
-    /// Its values show a known trap.
-    Surprise,
-    /// It only hands a value on.
-    Copy,
-    /// It is written out, and computes nothing.
-    Literal,
-    /// It stands in a test.
-    TestCode,
-    /// Failing tests ran it, and few passing ones did.
-    Spectrum,
+    // Which tests ran it.
+    /// The Ochiai score of its most suspicious branch, against the highest of any method.
+    Ochiai,
+    /// The same, as if this were the only failure.
+    OchiaiAlone,
+    /// The share of the passing tests that ran it.
+    Commonplace,
+    /// It took a branch that few of the passing tests that ran it took.
+    UnusualBranch,
+
+    // What the failing test did.
+    /// How closely the failure depends on something that it computed.
+    Slice,
+    /// The wrong part of the result first appears in it.
+    WrongPart,
+    /// It was given a kind of value that no earlier call was.
+    NewKind,
+    OnStack,
+    /// It raised the error on purpose, so it is more likely the messenger.
+    Messenger,
+    /// How late it ran, between the last assertion that held and the failure.
+    Recent,
+    /// The logarithm of how many of its expressions ran.
+    Size,
+
+    // What it is called.
+    /// Its file is named as the test's is.
+    FileName,
+    ClassInTestName,
+    NameInTestCode,
+    NameInError,
+    /// The logarithm of how many uncommon words its source shares with the test's name.
+    WordsOfTestName,
+    WordsOfTestCode,
 }
 
-/// To measure a signal, leave it out of this list and run `bin/eval`.
-pub const SIGNALS: &[Signal] =
-    &[Signal::Surprise, Signal::Copy, Signal::Literal, Signal::TestCode, Signal::Spectrum];
+/// Fitted to the tuning projects of docs/why.md. To measure a signal, set its weight to 0 and run `bin/eval`.
+pub const WEIGHTS: [(Signal, f32); 17] = [
+    (Signal::Ochiai, 1.1),
+    (Signal::OchiaiAlone, 1.0),
+    (Signal::Commonplace, -0.7),
+    (Signal::UnusualBranch, 0.6),
+    (Signal::Slice, 0.8),
+    (Signal::WrongPart, 1.0),
+    (Signal::NewKind, 0.6),
+    (Signal::OnStack, 0.9),
+    (Signal::Messenger, -1.2),
+    (Signal::Recent, 1.1),
+    (Signal::Size, 0.6),
+    (Signal::FileName, 1.2),
+    (Signal::ClassInTestName, 0.7),
+    (Signal::NameInTestCode, 0.8),
+    (Signal::NameInError, 0.8),
+    (Signal::WordsOfTestName, 1.1),
+    (Signal::WordsOfTestCode, 0.6),
+];
 
-pub fn score(
-    signals: &[Signal],
-    program: &Program,
-    coverage: &Coverage,
-    influence: &Influence,
-) -> f32 {
-    let (site, &Influence { is_surprising, is_copy, .. }) = (&program[influence.site], influence);
-    let is_literal = matches!(site.kind, Kind::Literal | Kind::Array | Kind::Hash);
-    let factors = signals.iter().map(|signal| match signal {
-        Signal::Surprise if is_surprising => 1.7,
-        Signal::Copy if is_copy && !is_surprising => 0.4,
-        Signal::Literal if is_literal && !is_copy && !is_surprising => 0.75,
-        Signal::TestCode if site.is_test => 0.25,
-        Signal::Spectrum => {
-            0.5 + ochiai(coverage.of_site(program, influence.site), coverage.tests()).unwrap_or(0.3)
-        }
-        _ => 1.0,
-    });
-    influence.weight * factors.product::<f32>()
-}
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Evidence([f32; WEIGHTS.len()]);
 
-/// 1 for what all the failing tests ran and no passing one did.
-fn ochiai(own: Tally, all: Tally) -> Option<f32> {
-    let runs = own.passed + own.failed;
-    (all.passed > 0 && runs > 0)
-        .then(|| own.failed as f32 / (all.failed as f32 * runs as f32).sqrt().max(1.0))
-}
-
-#[cfg(test)]
-mod tests {
-    use girb_trace::sketch::Sketch;
-
-    use super::*;
-
-    #[test]
-    fn the_spectrum_says_nothing_without_a_passing_test() {
-        let tally = |passed, failed| Tally { passed, failed };
-        assert_eq!(ochiai(tally(0, 1), tally(0, 1)), None);
-        assert_eq!(ochiai(tally(0, 1), tally(9, 1)), Some(1.0));
-        assert_eq!(ochiai(tally(3, 1), tally(9, 1)), Some(0.5));
+impl Evidence {
+    pub fn raise(&mut self, signal: Signal, amount: f32) {
+        self[signal] = self[signal].max(amount);
     }
 
-    #[test]
-    fn code_is_test_code_by_where_it_stands_and_each_signal_can_be_left_out() {
-        let run =
-            Sketch::of("module Helper\n  $a\nend\nclass CartTest < Minitest::Test\n  $b\nend")
-                .finish();
-        let program = run.program();
-        let score_of = |name: &str, signals: &[Signal]| {
-            let site =
-                program.ids().find(|&id| program.expression(id) == name).expect("it is there");
-            let (is_copy, is_surprising, is_change) = (false, false, false);
-            let influence = Influence {
-                site,
-                weight: 1.0,
-                is_copy,
-                is_surprising,
-                is_change,
-                reason: String::new(),
-            };
-            score(signals, program, run.coverage(), &influence)
-        };
-        assert_eq!(
-            [score_of("$a", &[Signal::TestCode]), score_of("$b", &[Signal::TestCode])],
-            [1.0, 0.25]
-        );
-        assert_eq!(score_of("$b", &[]), 1.0);
+    pub fn score(&self) -> f32 {
+        WEIGHTS.iter().map(|&(signal, weight)| weight * self[signal]).sum()
     }
+}
+
+impl Index<Signal> for Evidence {
+    type Output = f32;
+
+    fn index(&self, signal: Signal) -> &f32 {
+        &self.0[signal as usize]
+    }
+}
+
+impl IndexMut<Signal> for Evidence {
+    fn index_mut(&mut self, signal: Signal) -> &mut f32 {
+        &mut self.0[signal as usize]
+    }
+}
+
+/// Scores as the chance of each being the one, which is how the weights were fitted.
+pub fn chances(scores: &[f32]) -> Vec<f32> {
+    let highest = scores.iter().copied().fold(f32::MIN, f32::max);
+    let odds = scores.iter().map(|score| (score - highest).exp());
+    let total: f32 = odds.clone().sum();
+    odds.map(|odds| odds / total).collect()
 }

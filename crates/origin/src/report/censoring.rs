@@ -2,7 +2,7 @@
 
 use girb_trace::Excerpt;
 
-use super::{Error, Failure, Location, Report};
+use super::{Error, Failure, Location, Report, SourceLine};
 
 type Censor<'a> = &'a dyn Fn(&str) -> String;
 
@@ -18,7 +18,20 @@ impl Report {
 impl Failure {
     fn censor(&mut self, censor: Censor) {
         // Taken apart, so that a new field cannot be forgotten here.
-        let Failure { test, error, raised_at, origin, chain, suspects, notes, threads } = self;
+        let Failure {
+            test,
+            error,
+            raised_at,
+            origin,
+            chain,
+            suspects,
+            difference,
+            confidence: _,
+            source,
+            calls,
+            notes,
+            threads,
+        } = self;
         error.censor(censor);
         let mut texts: Vec<&mut String> = test.iter_mut().chain(notes).collect();
         let mut places: Vec<&mut Location> = raised_at.iter_mut().collect();
@@ -34,6 +47,20 @@ impl Failure {
             texts.push(&mut suspect.reason);
             places.push(&mut suspect.location);
         }
+        if let Some(difference) = difference {
+            texts.extend(
+                [&mut difference.path]
+                    .into_iter()
+                    .chain(&mut difference.expected)
+                    .chain(&mut difference.actual),
+            );
+        }
+        censor_source(source, censor);
+        texts.extend(source.iter_mut().flat_map(|it| &mut it.value));
+        for call in calls {
+            texts.extend(call.arguments.iter_mut().chain(&mut call.result));
+            places.push(&mut call.location);
+        }
         texts.extend(threads.iter_mut().flat_map(|it| it.name.iter_mut().chain(&mut it.backtrace)));
         texts.into_iter().for_each(|text| *text = censor(text));
         places.into_iter().flat_map(|it| &mut it.excerpt).for_each(|it| censor_excerpt(it, censor));
@@ -45,6 +72,15 @@ impl Error {
         self.message = censor(&self.message);
         self.cause.iter_mut().for_each(|cause| cause.censor(censor));
     }
+}
+
+/// As one text, since a key may span lines. If a mark takes the place of several, none is shown.
+fn censor_source(source: &mut Vec<SourceLine>, censor: Censor) {
+    let whole = censor(&source.iter().map(|it| format!("{}\n", it.text)).collect::<String>());
+    if whole.lines().count() != source.len() {
+        source.clear();
+    }
+    source.iter_mut().zip(whole.lines()).for_each(|(line, text)| line.text = text.to_owned());
 }
 
 /// An end of the span that lay in what changed moves outwards.

@@ -3,13 +3,15 @@
 mod censoring;
 mod github;
 pub(crate) mod markup;
+mod page;
 mod snippet;
+mod suspects;
 mod text;
 
 use girb_trace::Excerpt;
 use serde::Serialize;
 
-pub use text::Style;
+pub use page::Style;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Report {
@@ -50,10 +52,61 @@ pub struct Failure {
     pub origin: Option<Origin>,
     pub chain: Vec<Step>,
     pub suspects: Vec<Suspect>,
+    /// Of an assertion that compared two values.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub difference: Option<Difference>,
+    /// That the first suspect's method is the faulty one. It, `source` and `calls` come together.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<Confidence>,
+    /// Of that method, with its values in one call.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub source: Vec<SourceLine>,
+    /// That call, and then the project's calls that led to it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<Call>,
     /// What was not seen.
     pub notes: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub threads: Vec<ThreadStack>,
+}
+
+/// The first part that differs. A side is missing if only the other has that part.
+#[derive(Debug, Clone, Serialize)]
+pub struct Difference {
+    /// Such as `[2][:name]`, or empty for the whole.
+    pub path: String,
+    pub expected: Option<String>,
+    pub actual: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Confidence {
+    Low,
+    Medium,
+    High,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct SourceLine {
+    pub line: u32,
+    pub text: String,
+    /// Such as `total = 12` or `row.empty? => false`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Call {
+    #[serde(flatten)]
+    pub location: Location,
+    pub method: String,
+    /// Each as `name = value`.
+    pub arguments: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub result: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub raised: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -140,6 +193,23 @@ impl Report {
     }
 }
 
+impl Error {
+    fn is_assertion(&self) -> bool {
+        let endings = ["::Assertion", "::ExpectationNotMetError", "::AssertionFailedError"];
+        endings.iter().any(|ending| self.class.ends_with(ending))
+    }
+}
+
+impl Confidence {
+    pub(crate) fn of(chance: f32) -> Confidence {
+        match chance {
+            0.6.. => Confidence::High,
+            0.35.. => Confidence::Medium,
+            _ => Confidence::Low,
+        }
+    }
+}
+
 impl Failure {
     pub(crate) fn new(error: Error) -> Failure {
         Failure {
@@ -149,6 +219,10 @@ impl Failure {
             origin: None,
             chain: Vec::new(),
             suspects: Vec::new(),
+            difference: None,
+            confidence: None,
+            source: Vec::new(),
+            calls: Vec::new(),
             notes: Vec::new(),
             threads: Vec::new(),
         }

@@ -1,64 +1,55 @@
 //! The report as a compiler would print it: a verdict, then the source, with the origin last.
 
-use anstyle::AnsiColor;
 use girb_trace::{printable, shortened};
+use rustc_hash::FxHashMap;
 use unicode_width::UnicodeWidthStr;
 
-use super::snippet::{self, Look};
-use super::{Error, Failure, Location, Origin, Provenance, Report, Status, Step};
+use super::page::{BOLD, ERROR, FRAME, ORIGIN, PASSED, Page, Style};
+use super::suspects;
+use super::{Difference, Error, Failure, Location, Origin, Provenance, Report, Status, Step};
 
 const SHOWN_STEPS: usize = 7;
 const SHOWN_GROUPS: usize = 10;
 const SHOWN_TESTS: usize = 5;
 const SHOWN_FRAMES: usize = 12;
-const SUSPECTS_WITH_SOURCE: usize = 3;
+/// Where an origin is doubted, so much of the way to it is shown.
+const STEPS_WITHOUT_ORIGIN: usize = 3;
+/// Further causes whose first suspect is a method get a line each.
+const GROUPS_WITH_SOURCE: usize = 2;
+/// Two texts that are longer are shown around where they part.
+const COMPARED_LENGTH: usize = 70;
+const BEFORE_DIFFERENCE: usize = 20;
 const MESSAGE_LINES: usize = 4;
-
-const BOLD: anstyle::Style = anstyle::Style::new().bold();
-const ERROR: anstyle::Style = AnsiColor::Red.on_default().bold();
-const FRAME: anstyle::Style = anstyle::Style::new().dimmed();
-/// Yellow cannot be read on a light background, nor blue on a dark one.
-const ORIGIN: anstyle::Style = AnsiColor::Magenta.on_default().bold();
-const PASSED: anstyle::Style = AnsiColor::Green.on_default().bold();
-
-#[derive(Debug, Clone, Copy)]
-pub struct Style {
-    pub colour: bool,
-    pub width: usize,
-}
-
-impl Style {
-    pub const PLAIN: Style = Style { colour: false, width: 100 };
-}
-
-struct Page {
-    style: Style,
-    text: String,
-    /// The width of the line numbers.
-    gutter: usize,
-}
 
 impl Report {
     pub fn render(&self, style: Style) -> String {
         let mut page = Page::new(style);
-        let groups = by_origin(&self.failures);
-        for group in groups.iter().take(SHOWN_GROUPS) {
-            page.failure(group);
-            page.text.push('\n');
+        let groups = by_cause(&self.failures);
+        for (index, group) in groups.iter().take(SHOWN_GROUPS).enumerate() {
+            if index < GROUPS_WITH_SOURCE || group[0].confidence.is_none() {
+                page.gap();
+                page.failure(group);
+                page.gap();
+            } else {
+                page.headline(group, 1);
+            }
         }
+        page.gap();
         if self.failures.is_empty() {
             page.outcome(self);
         } else if self.failures.len() > 1 {
             let origins = groups.iter().filter(|group| group[0].origin.is_some()).count();
             let hidden = if groups.len() > SHOWN_GROUPS { "; `--json` lists them all" } else { "" };
             let plural = if origins == 1 { "" } else { "s" };
+            let found = if origins > 0 {
+                format!(", {origins} origin{plural} found")
+            } else {
+                String::new()
+            };
             page.labelled(
                 "summary",
                 BOLD,
-                &format!(
-                    "{} failures, {origins} origin{plural} found{hidden}",
-                    self.failures.len()
-                ),
+                &format!("{} failures{found}{hidden}", self.failures.len()),
             );
         }
         self.notes.iter().for_each(|note| page.labelled("note", BOLD, note));
@@ -80,19 +71,29 @@ impl Provenance {
     }
 }
 
-fn by_origin(failures: &[Failure]) -> Vec<Vec<&Failure>> {
-    let place = |failure: &Failure| failure.origin.as_ref().map(|it| it.location.to_string());
+fn by_cause(failures: &[Failure]) -> Vec<Vec<&Failure>> {
     let mut groups: Vec<Vec<&Failure>> = Vec::new();
-    for failure in failures {
-        match groups
-            .iter_mut()
-            .find(|it| failure.origin.is_some() && place(it[0]) == place(failure))
-        {
-            Some(group) => group.push(failure),
-            None => groups.push(vec![failure]),
-        }
+    let mut known = FxHashMap::default();
+    for (index, failure) in failures.iter().enumerate() {
+        let method = failure.confidence.and(failure.suspects.first());
+        let method = method.map(|it| format!("{} {}", it.location.file, it.method));
+        let cause = method.or(failure.origin.as_ref().map(|it| it.location.to_string()));
+        let group = *known.entry(cause.ok_or(index)).or_insert(groups.len());
+        groups.resize_with(groups.len().max(group + 1), Vec::new);
+        groups[group].push(failure);
     }
     groups
+}
+
+/// A long text from a little before `at`, in characters.
+fn around(text: &str, at: usize) -> String {
+    let start = at.saturating_sub(BEFORE_DIFFERENCE);
+    let rest: String = text.chars().skip(start).collect();
+    format!("{}{}", if start > 0 { "…" } else { "" }, shortened(&rest, COMPARED_LENGTH))
+}
+
+fn label(step: &Step) -> String {
+    if step.is_element { format!("holds {}", step.value) } else { step.value.clone() }
 }
 
 fn verdict(failure: &Failure, width: usize) -> String {
@@ -106,46 +107,12 @@ fn verdict(failure: &Failure, width: usize) -> String {
     let first = failure.chain.first().filter(|step| !step.is_element);
     let value = first.map(|step| format!("`{}` is {}", step.expression, step.value));
     let class = &failure.error.class;
-    let is_assertion =
-        ["::Assertion", "::ExpectationNotMetError"].iter().any(|it| class.ends_with(it));
+    let is_assertion = failure.error.is_assertion();
     let name = if is_assertion { "an assertion failed" } else { class };
     value.filter(fits).unwrap_or_else(|| name.to_owned()) + &ending
 }
 
 impl Page {
-    fn new(style: Style) -> Page {
-        Page {
-            style: Style { width: style.width.max(40), ..style },
-            text: String::new(),
-            gutter: 3,
-        }
-    }
-
-    fn paint(&self, style: anstyle::Style, text: &str) -> String {
-        if self.style.colour { format!("{style}{text}{style:#}") } else { text.to_owned() }
-    }
-
-    fn line(&mut self, line: &str) {
-        self.text += line.trim_end();
-        self.text.push('\n');
-    }
-
-    /// Wraps `text` after a prefix that is `indent` columns wide.
-    fn wrapped(&mut self, prefix: &str, indent: usize, text: &str, style: anstyle::Style) {
-        let options = textwrap::Options::new(self.style.width.saturating_sub(indent).max(20))
-            .word_splitter(textwrap::WordSplitter::NoHyphenation)
-            .break_words(false);
-        for (index, line) in textwrap::wrap(text, options).iter().enumerate() {
-            let start = if index == 0 { prefix.to_owned() } else { " ".repeat(indent) };
-            self.line(&(start + &self.paint(style, line)));
-        }
-    }
-
-    fn labelled(&mut self, label: &str, style: anstyle::Style, text: &str) {
-        let body = if style == BOLD { anstyle::Style::new() } else { BOLD };
-        self.wrapped(&self.paint(style, &format!("{label}: ")), label.len() + 2, text, body);
-    }
-
     fn outcome(&mut self, report: &Report) {
         let text = match (report.status, &report.signal, report.exit_code) {
             (Status::Passed, ..) => {
@@ -161,17 +128,37 @@ impl Page {
         self.labelled("error", ERROR, &text);
     }
 
-    fn failure(&mut self, group: &[&Failure]) {
-        let failure = group[0];
-        self.labelled("error", ERROR, &verdict(failure, self.style.width - "error: ".len()));
+    fn headline(&mut self, group: &[&Failure], shown_tests: usize) {
+        self.labelled("error", ERROR, &verdict(group[0], self.style.width - "error: ".len()));
         let tests: Vec<&str> = group.iter().filter_map(|it| it.test.as_deref()).collect();
-        for test in tests.iter().take(SHOWN_TESTS) {
+        for test in tests.iter().take(shown_tests) {
             self.wrapped("  in ", 5, &printable(test), anstyle::Style::new());
         }
-        if tests.len() > SHOWN_TESTS {
-            self.line(&format!("  and {} more tests", tests.len() - SHOWN_TESTS));
+        if tests.len() > shown_tests {
+            self.line(&format!("  and {} more tests", tests.len() - shown_tests));
         }
-        self.error(&failure.error, "");
+    }
+
+    fn failure(&mut self, group: &[&Failure]) {
+        let failure = group[0];
+        self.headline(group, SHOWN_TESTS);
+        // The framework's own words serve where they are short, and show two whole values.
+        let is_long = |text: &Option<String>| {
+            text.as_ref().is_some_and(|it| it.chars().count() > COMPARED_LENGTH)
+        };
+        let is_cut = failure.error.message.lines().filter(|it| !it.trim().is_empty()).count()
+            > MESSAGE_LINES;
+        match &failure.difference {
+            Some(it)
+                if is_cut
+                    || !it.path.is_empty()
+                    || is_long(&it.expected)
+                    || is_long(&it.actual) =>
+            {
+                self.difference(it)
+            }
+            _ => self.error(&failure.error, ""),
+        }
         self.text.push('\n');
         let starts_at = |place: &Location| {
             failure.chain.first().is_some_and(|it| it.location.to_string() == place.to_string())
@@ -179,8 +166,11 @@ impl Page {
         let is_origin = |place: &Location| {
             failure.origin.as_ref().is_some_and(|it| it.location.to_string() == place.to_string())
         };
+        let is_checking = failure.error.is_assertion()
+            && !failure.chain.is_empty()
+            && failure.confidence.is_some();
         if let Some(place) =
-            failure.raised_at.as_ref().filter(|it| !starts_at(it) && !is_origin(it))
+            failure.raised_at.as_ref().filter(|it| !starts_at(it) && !is_origin(it) && !is_checking)
         {
             self.snippet(
                 place,
@@ -189,11 +179,40 @@ impl Page {
             );
         }
         self.threads(failure);
-        self.trail(&failure.chain, failure.origin.as_ref());
-        if failure.origin.is_none() {
-            self.suspects(failure);
+        match (&failure.chain[..], failure.confidence) {
+            (chain, None) => self.trail(chain, failure.origin.as_ref()),
+            ([first, ..], _) if is_checking => self.trail(std::slice::from_ref(first), None),
+            ([first, .., last], _) if failure.chain.len() > STEPS_WITHOUT_ORIGIN => {
+                self.trail(std::slice::from_ref(first), None);
+                self.left_out(failure.chain.len() - 2);
+                self.snippet(&last.location, &label(last), BOLD);
+            }
+            (chain, _) => self.trail(chain, None),
+        }
+        if failure.origin.is_none() || failure.confidence.is_some() {
+            suspects::write(self, failure);
         }
         failure.notes.iter().for_each(|note| self.labelled("note", BOLD, note));
+    }
+
+    fn difference(&mut self, difference: &Difference) {
+        let Difference { path, expected, actual } = difference;
+        let [expected, actual] =
+            [expected, actual].map(|it| it.as_deref().unwrap_or("nothing there"));
+        let same =
+            expected.chars().zip(actual.chars()).take_while(|(left, right)| left == right).count();
+        if !path.is_empty() {
+            self.line(&format!("  they first differ at {}", printable(path)));
+        }
+        self.line(&format!("  expected: {}", printable(&around(expected, same))));
+        self.line(&format!("    actual: {}", printable(&around(actual, same))));
+    }
+
+    fn left_out(&mut self, steps: usize) {
+        let plural = if steps == 1 { "" } else { "s" };
+        self.line(
+            &self.paint(FRAME, &format!("{:1$}... {steps} more step{plural}", "", self.gutter)),
+        );
     }
 
     fn error(&mut self, error: &Error, prefix: &str) {
@@ -229,9 +248,6 @@ impl Page {
     }
 
     fn trail(&mut self, chain: &[Step], origin: Option<&Origin>) {
-        let label = |step: &Step| {
-            if step.is_element { format!("holds {}", step.value) } else { step.value.clone() }
-        };
         let (last, before) = match (origin, chain.split_last()) {
             (Some(_), Some((last, before))) => (Some(last), before),
             _ => (None, chain),
@@ -242,11 +258,7 @@ impl Page {
             if !gap.contains(&index) {
                 self.snippet(&step.location, &label(step), if index == 0 { ERROR } else { BOLD });
             } else if index == gap.start {
-                let plural = if hidden == 1 { "" } else { "s" };
-                self.line(&self.paint(
-                    FRAME,
-                    &format!("{:1$}... {hidden} more step{plural}", "", self.gutter),
-                ));
+                self.left_out(hidden);
             }
         }
         if let Some(origin) = origin {
@@ -254,48 +266,5 @@ impl Page {
             self.labelled("origin", ORIGIN, &origin.reason);
             self.snippet(&origin.location, &last.map(label).unwrap_or_default(), ORIGIN);
         }
-    }
-
-    fn suspects(&mut self, failure: &Failure) {
-        for (index, suspect) in failure.suspects.iter().enumerate() {
-            if index >= SUSPECTS_WITH_SOURCE {
-                if index == SUSPECTS_WITH_SOURCE {
-                    self.gap();
-                }
-                let place = printable(&suspect.location.to_string());
-                let label = format!("suspect {}", index + 1);
-                self.labelled(&label, BOLD, &format!("{place}, {}", suspect.reason));
-                continue;
-            }
-            self.gap();
-            self.labelled(&format!("suspect {}", index + 1), ORIGIN, &suspect.reason);
-            let method = Some(&suspect.method).filter(|it| !it.is_empty() && !it.starts_with('<'));
-            self.snippet(
-                &suspect.location,
-                &method.map(|it| format!("in {it}")).unwrap_or_default(),
-                ORIGIN,
-            );
-        }
-    }
-
-    fn gap(&mut self) {
-        if !self.text.ends_with("\n\n") {
-            self.text.push('\n');
-        }
-    }
-
-    fn snippet(&mut self, location: &Location, label: &str, style: anstyle::Style) {
-        self.gutter = self.gutter.max(location.line.to_string().len());
-        let margin = " ".repeat(self.gutter);
-        self.line(&format!(
-            "{margin}{} {}",
-            self.paint(FRAME, "-->"),
-            printable(&location.to_string())
-        ));
-        let Some(excerpt) = &location.excerpt else { return };
-        let paint = self.style.colour.then_some((style, FRAME));
-        let look =
-            Look { width: self.style.width, gutter: self.gutter, is_primary: style != BOLD, paint };
-        snippet::lines(excerpt, location.line, label, look).iter().for_each(|line| self.line(line));
     }
 }

@@ -1,10 +1,11 @@
 //! A run's report as the user, a model or a client gets it.
 
-use girb_recorder::Report;
+use girb_recorder::{Failure, Report, Status, Style};
 use girb_safety::gate::Gate;
 use serde_json::{Value, json};
 
 const MAX_CHAIN_STEPS: usize = 12;
+const OUTPUT_BYTES: usize = 3000;
 
 /// A value that is a secret in one step of a chain may have an innocent name in the next.
 fn learn_secrets(report: &Report, gate: &Gate) {
@@ -20,6 +21,21 @@ pub fn redacted(report: &Report, gate: &Gate) -> Report {
     shown.censor(&|text| gate.redact(text));
     shown.fix = gate.pass(shown.fix).into_inner();
     shown
+}
+
+/// The text of `girb why`, and the places of its first failure for a script to go on from.
+pub(super) fn in_words(report: &Report, gate: &Gate) -> Value {
+    let shown = redacted(report, gate);
+    let mut result = json!({"status": shown.status, "report": shown.render(Style::PLAIN)});
+    if let Some(Failure { origin, suspects, .. }) = shown.failures.first() {
+        let suspects: Vec<_> = suspects.iter().map(|it| &it.location).collect();
+        result["failures"] = json!([{"origin": origin, "suspects": suspects}]);
+    } else if shown.status != Status::Passed {
+        // With no failure to explain, the output is all that there is to go by.
+        result["stdout"] = gate.pass_text(&shown.stdout, OUTPUT_BYTES).into();
+        result["stderr"] = gate.pass_text(&shown.stderr, OUTPUT_BYTES).into();
+    }
+    result
 }
 
 /// The JSON of `girb why`, with as many failures as fit in about `budget` bytes.

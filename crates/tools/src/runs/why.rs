@@ -3,13 +3,13 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use girb_recorder::saved::{Folder, SavedRun};
-use girb_recorder::{Options, Recorded, Recording};
+use girb_recorder::{Failure, Options, Recorded, Recording};
 use girb_toolbox::{Action, Effect, Offer, Tool, ToolContext, ToolError, field};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::report::presented;
+use super::report::{in_words, presented};
 use super::{Runs, command};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
@@ -27,6 +27,8 @@ pub struct Arguments {
     timeout: Option<f64>,
     #[serde(default)]
     into: Vec<String>,
+    #[serde(default)]
+    json: bool,
 }
 
 #[async_trait]
@@ -72,8 +74,11 @@ impl Tool for Why {
             Err(error) => report.notes.push(format!("the run was not saved: {error}")),
         }
         self.0.saved.keep(run.into_inner());
-        let mut result = presented(&report, FAILURE_BYTES, context.gate());
-        if !records_libraries && report.failures.iter().any(|failure| failure.origin.is_none()) {
+        let mut result = match arguments.json {
+            true => presented(&report, FAILURE_BYTES, context.gate()),
+            false => in_words(&report, context.gate()),
+        };
+        if !records_libraries && report.failures.iter().any(has_no_lead) {
             result["next"] = LIBRARY_HINT.into();
         }
         if let Some(expression) = expression {
@@ -87,11 +92,19 @@ impl Tool for Why {
     fn summarize(&self, result: &Value) -> String {
         let origin = &result["failures"].get(0).unwrap_or(result)["origin"];
         let outcome = result["status"].as_str().unwrap_or(field(result, "value"));
-        match origin["file"].as_str() {
-            Some(file) => format!("{outcome}, because of {file}:{}", origin["line"]),
-            None => outcome.to_owned(),
+        let suspect = &result["failures"][0]["suspects"][0];
+        match (origin["file"].as_str(), suspect["file"].as_str()) {
+            (Some(file), _) => format!("{outcome}, because of {file}:{}", origin["line"]),
+            (_, Some(file)) => {
+                format!("{outcome}; the first suspect is {file}:{}", suspect["line"])
+            }
+            _ => outcome.to_owned(),
         }
     }
+}
+
+fn has_no_lead(failure: &Failure) -> bool {
+    failure.origin.is_none() && failure.confidence.is_none()
 }
 
 fn provenance(

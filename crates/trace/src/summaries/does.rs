@@ -139,6 +139,12 @@ pub enum Does {
     Orders,
 
     // What it is to a test.
+    /// Checks something, and fails the test if it does not hold.
+    Asserts,
+    /// An assertion that wants something not to hold.
+    Denies,
+    /// An assertion or a matcher that wants two values to be equal.
+    ExpectsEqual,
     /// An assertion whose second argument is the actual value.
     ExpectsFirst,
     /// Holds the actual value for the assertion that follows, as `expect` does.

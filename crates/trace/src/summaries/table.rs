@@ -69,6 +69,9 @@ pub const ROWS: &[(Owner, &str, &[Does])] = &[
     (Any, "synchronize", &[Locks]),
 
     // Minitest, RSpec and test-unit.
+    (Any, "assert* refute* must_* wont_* to not_to to_not should should_not", &[Asserts]),
+    (Any, "refute* wont_* assert_no* not_to to_not should_not", &[Denies]),
+    (Any, "*_equal eq eql equal be assert_in_delta must_be_close_to", &[ExpectsEqual]),
     (Any, "*equal *delta *epsilon *match *same *_of", &[ExpectsFirst]),
     (Any, "assert assert_empty assert_equal assert_in_delta assert_includes assert_match assert_nil", &[Contained]),
     (Any, "refute refute_empty refute_equal refute_includes refute_nil", &[Contained]),

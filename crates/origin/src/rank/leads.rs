@@ -1,0 +1,157 @@
+//! The methods that ran before a failure, each with what its steps show against it.
+
+use std::ops::Range;
+
+use girb_trace::{Does, Kind, SiteId, StepId, Style, Summary, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::influences::Influence;
+use super::signals::{Evidence, Signal};
+use super::words::Vocabulary;
+use crate::edges::past::{Past, Sighting, earlier};
+use crate::rules::raise_site::RaiseSite;
+use crate::wording::statement;
+
+const STACK_DEPTH: usize = 200;
+/// How many earlier values of a parameter a new one is compared with.
+const EARLIER_CALLS: usize = 200;
+
+pub struct Lead {
+    pub method: SiteId,
+    pub evidence: Evidence,
+    /// The step that shows best what it did. It means nothing once more steps have come.
+    pub step: StepId,
+    /// Where the wrong part first appears, and the words for that.
+    pub wrong_part: Option<(SiteId, String)>,
+    /// Says which argument was of a new kind.
+    pub new_kind: Option<String>,
+}
+
+/// What is known of a failure, apart from its steps.
+pub struct Case<'c, 'a> {
+    pub test: Option<&'c str>,
+    pub error: &'c str,
+    pub raise: RaiseSite,
+    /// From the start of its test.
+    pub steps: Range<StepId>,
+    pub wrong_part: Option<Sighting<'a>>,
+    pub influences: &'c [Influence],
+}
+
+/// Code that uses what is suspected: the test, or a script that calls a recorded library.
+fn is_client(past: &Past, case: &Case, site: SiteId) -> bool {
+    if case.test.is_some() { past.program[site].is_test } else { !past.program.is_library(site) }
+}
+
+pub fn gather(past: &Past, case: &Case) -> Vec<Lead> {
+    let (program, trace) = (past.program, past.trace);
+    let latest = after_last_check(past, case.steps.clone());
+    let mut leads = ran(past, case, latest.clone());
+    for influence in case.influences.iter().rev().filter(|it| !it.is_copy) {
+        if let Some(lead) = leads.get_mut(&program.method_of(influence.site)) {
+            lead.evidence.raise(Signal::Slice, influence.weight);
+            lead.step =
+                Some(influence.step).filter(|it| case.steps.contains(it)).unwrap_or(lead.step);
+        }
+    }
+    let stack: Vec<StepId> = trace.stack_at(Some(case.raise.after)).take(STACK_DEPTH).collect();
+    for (depth, &step) in stack.iter().enumerate().rev() {
+        if let Some(lead) = leads.get_mut(&program.method_of(trace.step(step).site)) {
+            (lead.evidence[Signal::OnStack], lead.step) = (1.0, step);
+            lead.evidence[Signal::Messenger] =
+                f32::from(depth == 0 && case.raise.is_explicit(past));
+        }
+    }
+    if let Some(part) = case.wrong_part
+        && let Some(lead) = leads.get_mut(&program.method_of(part.moment.site))
+    {
+        (lead.evidence[Signal::WrongPart], lead.step) = (1.0, part.moment.time);
+        lead.wrong_part = Some((part.moment.site, statement(past, part)));
+    }
+    let mut leads: Vec<Lead> = leads.into_values().collect();
+    leads.sort_by_key(|lead| lead.method);
+    let mut methods: Vec<_> =
+        leads.iter_mut().map(|lead| (lead.method, &mut lead.evidence)).collect();
+    vocabulary(past, case, &stack, latest).weigh(program, &mut methods);
+    leads
+}
+
+/// What came before an assertion that held is less likely to be wrong.
+fn after_last_check(past: &Past, steps: Range<StepId>) -> Range<StepId> {
+    let is_check = |&id: &StepId| {
+        let (step, site) = (past.trace.step(id), &past.program[past.trace.step(id).site]);
+        site.is_test
+            && !step.is_start
+            && site.message().is_some_and(|it| Summary::by_name(&it.name).has(Does::Asserts))
+    };
+    steps.clone().rev().find(is_check).map_or(steps.start, |check| check + 1)..steps.end
+}
+
+fn ran(past: &Past, case: &Case, latest: Range<StepId>) -> FxHashMap<SiteId, Lead> {
+    let (program, trace) = (past.program, past.trace);
+    let mut last_runs: FxHashMap<SiteId, StepId> = FxHashMap::default();
+    last_runs.extend(case.steps.clone().map(|id| (trace.step(id).site, id)));
+    let mut last_runs: Vec<_> = last_runs.into_iter().collect();
+    last_runs.sort_unstable_by_key(|&(_, step)| step);
+    let mut leads: FxHashMap<SiteId, Lead> = FxHashMap::default();
+    for (site, step) in last_runs {
+        let method = program.method_of(site);
+        if is_client(past, case, site) || program.scope_of(method).style != Style::Method {
+            continue;
+        }
+        let blank = || Lead {
+            method,
+            evidence: Evidence::default(),
+            step,
+            wrong_part: None,
+            new_kind: None,
+        };
+        let lead = leads.entry(method).or_insert_with(blank);
+        lead.step = step;
+        lead.evidence[Signal::Size] += 1.0;
+        lead.evidence[Signal::Recent] =
+            step.saturating_sub(latest.start) as f32 / latest.len().max(1) as f32;
+        if lead.new_kind.is_none() {
+            lead.new_kind = new_kind(past, site, latest.clone());
+            lead.evidence[Signal::NewKind] = f32::from(lead.new_kind.is_some());
+        }
+    }
+    leads
+        .values_mut()
+        .for_each(|lead| lead.evidence[Signal::Size] = lead.evidence[Signal::Size].ln_1p());
+    leads
+}
+
+fn new_kind(past: &Past, parameter: SiteId, latest: Range<StepId>) -> Option<String> {
+    let Kind::Parameter { name, .. } = &past.program[parameter].kind else { return None };
+    let steps = earlier(past.trace.steps_of(parameter), latest.end);
+    let (before, since) = steps.split_at(earlier(steps, latest.start).len());
+    let kinds = before.iter().rev().take(EARLIER_CALLS).map(|&id| kind_of(past.trace.value(id)));
+    let known: FxHashSet<_> = kinds.collect();
+    let mut values = since.iter().map(|&id| past.trace.value(id)).filter(|_| !known.is_empty());
+    let new = values.find(|value| !known.contains(&kind_of(*value)))?;
+    Some(format!("`{name}` was {}, unlike in the earlier calls that were kept", new.show()))
+}
+
+/// Code tends to treat apart true and false, the empty and the full, and the signs of a number.
+fn kind_of(value: Value<'_>) -> (&str, i64) {
+    let is_empty = value.is_zero() || (value.is_transparent() && value.guessed().size() == Some(0));
+    let sign = if is_empty { 0 } else { value.integer().map_or(1, i64::signum) };
+    (if value.is_boolean() { value.class() } else { value.kind() }, sign)
+}
+
+fn vocabulary(past: &Past, case: &Case, stack: &[StepId], latest: Range<StepId>) -> Vocabulary {
+    let (program, trace) = (past.program, past.trace);
+    let outermost =
+        stack.iter().map(|&step| trace.step(step).site).rfind(|&site| is_client(past, case, site));
+    let body = outermost.map(|site| program[site].scope);
+    let is_in_body =
+        |&site: &SiteId| body.is_some_and(|body| site != body && program.is_within(site, body));
+    let sites: FxHashSet<SiteId> =
+        latest.map(|id| trace.step(id).site).filter(is_in_body).collect();
+    let expressions = sites.iter().filter(|&&site| !matches!(program[site].kind, Kind::Scope(_)));
+    let code: Vec<_> =
+        expressions.map(|&site| program.file_of(site).text(&program[site].span)).collect();
+    let path = outermost.map_or("", |site| &program.file_of(site).source.shown_path);
+    Vocabulary::new(path, case.test.unwrap_or_default(), &code.join(" "), case.error)
+}

@@ -1,0 +1,116 @@
+//! A failed test in a project of many methods: which is first, and what the report says of it.
+
+use girb_testkit::{Project, Rails, Ruby};
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+/// `money` drops the zero of 2.05.
+const INVOICES: &str = include_str!("programs/invoices.txt");
+
+fn invoices(tests: &str) -> Project {
+    let project = Project::new(Ruby::newest());
+    project.write("lib/invoices.rb", INVOICES);
+    let passing = (1..=8).map(|n| {
+        format!("  def test_round_{n} = assert_match(/Due: {n}/, Invoices.print('tea; {n}; 1'))\n")
+    });
+    let passing: String = passing.collect();
+    let head = "require 'minitest/autorun'\nrequire_relative '../lib/invoices'\nclass InvoicesTest < Minitest::Test";
+    project.write("test/invoices_test.rb", format!("{head}\n{tests}{passing}end\n"));
+    project
+}
+
+const SMALL_CHANGE: &str = r#"  def test_one = assert_equal("Jam: 2.05\nDue: 2.05", Invoices.print("jam; 2.05; 1"))
+  def test_two = assert_equal("Oil: 6.02\nDue: 6.02", Invoices.print("oil; 3.01; 2"))
+"#;
+
+fn failure_named(report: &Value, name: &str) -> Value {
+    let mut failures = report["failures"].as_array().unwrap().iter();
+    failures.find(|it| it["test"].as_str().unwrap().ends_with(name)).unwrap().clone()
+}
+
+#[test]
+fn the_method_that_made_the_wrong_part_is_first_with_its_values_and_its_callers() {
+    let failure =
+        failure_named(&report(&invoices(SMALL_CHANGE), &["test/invoices_test.rb"]), "one");
+    let first = &failure["suspects"][0];
+    assert_eq!(
+        (place(first), &first["method"]),
+        ("lib/invoices.rb:25".into(), &json!("Invoices::Printer#money"))
+    );
+    assert_says(&first["reason"], "the first value with the wrong part; no passing test ran this");
+    assert_eq!((&failure["origin"], &failure["confidence"]), (&Value::Null, &json!("high")));
+    let lines: Vec<_> =
+        failure["source"].as_array().unwrap().iter().map(|it| &it["line"]).collect();
+    assert_eq!(lines, [19, 20, 23, 25, 26]);
+    assert_eq!(failure["source"][2]["value"], "rest.zero? => false");
+    assert_eq!(
+        [&failure["calls"][0]["arguments"], &failure["calls"][0]["result"]],
+        [&json!(["cents = 205"]), &json!("\"2.5\"")]
+    );
+    assert_eq!(failure["calls"][1]["method"], "Invoices::Printer#row");
+    assert!(places(&failure["suspects"]).iter().all(|it| it.starts_with("lib/")), "{failure:#}");
+}
+
+#[test]
+fn failures_with_one_cause_are_one_short_report() {
+    let output = run(girb_why(&invoices(SMALL_CHANGE), &["test/invoices_test.rb", "--seed", "1"]));
+    let shown = text(&output.stdout);
+    let report = &shown[shown.find("\nerror: ").unwrap()..];
+    assert!(report.len() < 2200, "{} bytes:{report}", report.len());
+    insta::assert_snapshot!(report);
+}
+
+#[test]
+fn among_many_methods_only_an_accident_has_an_origin() {
+    let tests = "  def test_crash = Invoices.print('tea; 1')\n  \
+        def test_nil = assert_equal(1, Invoices.print('a; 1; 1') && Invoices::Reader.new.count(nil))\n";
+    let report = report(&invoices(tests), &["test/invoices_test.rb"]);
+    let crash = failure_named(&report, "crash");
+    assert!(
+        places(&crash["suspects"])[..3]
+            .contains(&place(crash["chain"].as_array().unwrap().last().unwrap())),
+        "{crash:#}"
+    );
+    let asserted = failure_named(&report, "nil");
+    assert_eq!(asserted["origin"], Value::Null, "{asserted:#}");
+    assert!(
+        places(&asserted["suspects"]).contains(&"lib/invoices.rb:9".to_owned()),
+        "{asserted:#}"
+    );
+}
+
+#[test]
+fn each_frameworks_comparison_gives_the_part_that_differs() {
+    let setup = "def rows = [{ id: 1, tags: %w[a b] }, { id: 2, tags: %w[a c] }]\n\
+        WANTED = [{ id: 1, tags: %w[a b] }, { id: 2, tags: %w[a d] }]\n";
+    let programs = [
+        "require 'minitest/autorun'\nclass T < Minitest::Test\n def test_it = assert_equal(WANTED, rows)\nend",
+        "require 'minitest/autorun'\ndescribe('rows') { it('are') { _(rows).must_equal WANTED } }",
+        "require 'test/unit'\nclass T < Test::Unit::TestCase\n def test_it = assert_equal(WANTED, rows)\nend",
+        "require 'rspec/autorun'\nRSpec.describe('rows') { it('are') { expect(rows).to eq WANTED } }",
+    ];
+    for program in programs {
+        let project = Rails::empty_project();
+        project.write("main.rb", format!("{setup}{program}\n"));
+        let expected = json!({"path": "[1][:tags][1]", "expected": "\"d\"", "actual": "\"c\""});
+        assert_eq!(
+            report(&project, &["main.rb"])["failures"][0]["difference"],
+            expected,
+            "{program}"
+        );
+    }
+}
+
+#[test]
+fn long_texts_are_shown_around_where_they_part() {
+    let program = "require 'minitest/autorun'\ndef page(word) = ('a' * 900) + word + ('z' * 900)\n\
+        class T < Minitest::Test\n def test_it = assert_equal(page('left'), page('right'))\nend\n";
+    let shown = text(&run(girb_why(&project_with(Ruby::newest(), program), &["main.rb"])).stdout);
+    let report = &shown[shown.find("\nerror: ").unwrap()..];
+    let before = "a".repeat(20);
+    for line in [format!("  expected: …{before}leftzz"), format!("    actual: …{before}rightzz")]
+    {
+        assert!(report.contains(&line) && report.len() < 2200, "{report}");
+    }
+}
