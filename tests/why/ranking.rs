@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 /// `money` drops the zero of 2.05.
-const INVOICES: &str = include_str!("programs/invoices.txt");
+const INVOICES: &str = include_str!("../../examples/invoices/lib/invoices.rb");
 
 fn invoices(tests: &str) -> Project {
     let project = Project::new(Ruby::newest());
@@ -59,6 +59,22 @@ fn failures_with_one_cause_are_one_short_report() {
     let report = &shown[shown.find("\nerror: ").unwrap()..];
     assert!(report.len() < 2200, "{} bytes:{report}", report.len());
     insta::assert_snapshot!(report);
+}
+
+#[test]
+fn the_queries_that_a_report_ends_with_have_answers_also_for_an_older_run() {
+    let project = invoices(SMALL_CHANGE);
+    let id = report(&project, &["test/invoices_test.rb"])["run"].take();
+    report(&project, &["ruby", "-e", "1"]);
+    let shown = text(&run(girb_why(&project, &["--run", id.as_str().unwrap()])).stdout);
+    let queries: Vec<_> =
+        shown.lines().filter_map(|line| line.strip_prefix("next: girb ")).collect();
+    assert_eq!(queries.len(), 2, "{shown}");
+    for query in queries {
+        let words = shlex::split(query).unwrap();
+        let answer = run(girb(&project, &words.iter().map(String::as_str).collect::<Vec<_>>()));
+        assert!(text(&answer.stdout).contains("\"6.2\""), "{query}: {answer:?}");
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod censoring;
 mod github;
 pub(crate) mod markup;
+mod next_queries;
 mod page;
 mod snippet;
 mod suspects;
@@ -31,6 +32,9 @@ pub struct Report {
     pub fix: Option<serde_json::Value>,
     /// The id of the saved run.
     pub run: Option<String>,
+    /// How a query has to name that run, if it need not be the last.
+    #[serde(skip)]
+    pub named_run: Option<String>,
     /// Values that the report may show under other names, for a gate to learn the secrets among them.
     #[serde(skip)]
     pub named_strings: Vec<(String, String)>,
@@ -188,6 +192,7 @@ impl Report {
             answer: None,
             fix: None,
             run: None,
+            named_run: None,
             named_strings: Vec::new(),
         }
     }

@@ -5,8 +5,10 @@ use rustc_hash::FxHashMap;
 use unicode_width::UnicodeWidthStr;
 
 use super::page::{BOLD, ERROR, FRAME, ORIGIN, PASSED, Page, Style};
-use super::suspects;
-use super::{Difference, Error, Failure, Location, Origin, Provenance, Report, Status, Step};
+use super::{
+    Difference, Error, Failure, Location, Origin, Provenance, Report, Status, Step, next_queries,
+    suspects,
+};
 
 const SHOWN_STEPS: usize = 7;
 const SHOWN_GROUPS: usize = 10;
@@ -53,6 +55,10 @@ impl Report {
             );
         }
         self.notes.iter().for_each(|note| page.labelled("note", BOLD, note));
+        // Not wrapped, so that it can be copied.
+        for query in next_queries::of(self) {
+            page.line(&format!("{} {}", page.paint(BOLD, "next:"), printable(&query)));
+        }
         format!("{}\n", page.text.trim_end())
     }
 }

@@ -184,6 +184,7 @@ async fn explain_saved(args: &Args) -> anyhow::Result<Status> {
     let directory = std::env::current_dir()?;
     let run = Folder::around(&directory).open(args.run.as_deref().unwrap_or(LAST))?;
     let (mut report, gate, mut usage) = (run.report()?, Gate::default(), None);
+    report.named_run = args.run.clone().filter(|run| run != LAST);
     gate.learn_environment();
     printing::early(args.format, &report, &gate)?;
     if let Some(question) = &args.ask {
