@@ -34,7 +34,9 @@ error: `customer.address` is nil because of main.rb:4
 origin: `row[:address]` is nil; the hash has the key "address", not :address
    --> main.rb:4
   4 | Customer.new(row["name"], row[:address])
-    |                           ^^^^^^^^^^^^^ nil"#;
+    |                           ^^^^^^^^^^^^^ nil
+
+next: girb query values main.rb:4"#;
     assert!(screen.trim_end().ends_with(expected), "{screen}");
     assert!(terminal.raw_output().contains("\x1b[31merror"));
 }

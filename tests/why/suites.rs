@@ -66,7 +66,7 @@ fn failures_with_one_origin_are_shown_together() {
     assert!(
         output.contains("  in ShopTest#test_jam\n") && output.contains("  in ShopTest#test_oil\n")
     );
-    assert!(output.ends_with("summary: 3 failures, 1 origin found\n"), "{output}");
+    assert!(output.contains("summary: 3 failures, 1 origin found\nnext: "), "{output}");
 }
 
 #[test]

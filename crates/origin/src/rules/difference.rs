@@ -8,7 +8,7 @@ use crate::edges::past::{Past, Sighting};
 /// How deep two structures are compared.
 const DEPTH: usize = 6;
 /// Where text is only missing, what is wrong is how its neighbours meet.
-const CONTEXTS: [usize; 4] = [0, 1, 3, 8];
+const CONTEXTS: [usize; 5] = [0, 1, 2, 4, 8];
 
 pub struct Difference<'a> {
     /// The way to the first part that differs, such as `[2][:name]`. Empty for the whole.

@@ -31,8 +31,7 @@ pub fn first_appearance<'a>(
                     is_worded(it) && it.guessed().text().contains(piece)
                 })
             };
-            let found: Vec<_> = difference.telltales().iter().filter_map(holding).collect();
-            found.iter().find(|it| !is_whole(it.value)).or(found.first()).copied()
+            difference.telltales().iter().filter_map(holding).min_by_key(|it| it.moment.at)
         }
         None => is_rare.then(|| first_made(past, steps, is_whole)).flatten(),
     };
