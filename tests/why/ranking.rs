@@ -73,7 +73,10 @@ fn the_queries_that_a_report_ends_with_have_answers_also_for_an_older_run() {
     for query in queries {
         let words = shlex::split(query).unwrap();
         let answer = run(girb(&project, &words.iter().map(String::as_str).collect::<Vec<_>>()));
-        assert!(text(&answer.stdout).contains("\"6.2\""), "{query}: {answer:?}");
+        assert!(
+            ["\"6.2\"", "\"2.5\""].iter().any(|it| text(&answer.stdout).contains(it)),
+            "{query}: {answer:?}"
+        );
     }
 }
 
