@@ -122,6 +122,8 @@ pub struct Stop {
     pub variables: Vec<Variable>,
     /// Whether `variables` leaves out those that are as they were at the last stop.
     pub only_changes: bool,
+    /// The names of those that are left out because an earlier stop showed the same long text.
+    pub as_before: Vec<String>,
 }
 
 #[derive(Debug, Default, Deserialize)]

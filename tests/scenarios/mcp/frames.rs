@@ -12,6 +12,28 @@ fn resume(client: &mut McpClient) -> Value {
 }
 
 #[test]
+fn a_stop_does_not_repeat_what_an_earlier_one_showed() {
+    let program = "def serve(env, count)\n  count += 1\n  env.fetch(count)\nend\n\
+        env = { path: 'a' * 99 }\nserve(env, 1)\n";
+    let scenario = Scenario::new(girb_testkit::Ruby::newest()).with_file("main.rb", program);
+    let mut client = scenario.mcp(&[]);
+    let first =
+        client.call("launch", json!({"command": ["main.rb"], "breakpoints": ["main.rb:6"]}));
+    assert_contains!(first["stopped"]["variables"], "aaaa");
+    let mut run = |command: &str| {
+        client.call("run_debug_command", json!({"command": command}))["stopped"].take()
+    };
+    let inside = run("step");
+    assert_eq!(
+        (&inside["variables"], &inside["shown_before"]),
+        (&json!(["count = 1"]), &json!(["env"]))
+    );
+    assert_eq!(run("next")["source"], "   2|   count += 1\n=> 3|   env.fetch(count)\n   4| end");
+    assert_eq!(run("continue").to_string().matches("key not found").count(), 1);
+    assert_lacks!(run("up"), "backtrace");
+}
+
+#[test]
 fn a_method_breakpoint_survives_rails_reloading() {
     let program = "require 'rails'
 

@@ -227,6 +227,13 @@ fn a_recorded_run_shows_the_model_no_filtered_value() {
     assert_contains!(why, "KeyError", "Ann [FILTERED]");
     assert_contains!(why["expression"]["value"], "[FILTERED]");
     assert_no_secret(why);
+    let mut client = scenario.mcp(&[]);
+    for line in 1..=2 {
+        let values =
+            client.call("query_run", json!({"kind": "values", "at": format!("report.rb:{line}")}));
+        assert_contains!(values, "Ann", "[FILTERED]");
+        assert_no_secret(values);
+    }
 
     scenario.model.push(evaluate("[pin, iban]"));
     scenario.model.push(girb_scripted_model::Step::text("No such key."));

@@ -13,6 +13,7 @@ const STYLE: &str = include_str!("style.css");
 const FAILURES_WITH_SOURCE: usize = 20;
 /// How far the source goes on each side of a line, inside its method.
 const CONTEXT_LINES: u32 = 12;
+const LINES_OUTSIDE_METHODS: u32 = 4;
 
 /// Lines of one file.
 struct Window<'a> {
@@ -85,7 +86,7 @@ fn write_failure(html: &mut String, failure: &Failure, index: usize, run: &Run) 
             html,
             "<h3>Origin</h3>\n<p class=\"origin\">{}<br>{}</p>",
             link(&origin.location),
-            escaped(&origin.reason)
+            sentence(&origin.reason)
         );
     }
     let chain = failure.chain.iter().map(|it| {
@@ -102,11 +103,11 @@ fn write_failure(html: &mut String, failure: &Failure, index: usize, run: &Run) 
             "{} <code>{}</code><br>{}",
             link(&it.location),
             escaped(&it.method),
-            escaped(&it.reason)
+            sentence(&it.reason)
         )
     });
     write_list(html, "Suspects", suspects);
-    write_list(html, "Notes", failure.notes.iter().map(|note| escaped(note)));
+    write_list(html, "Notes", failure.notes.iter().map(|note| sentence(note)));
     *html += "</div>\n<div class=\"source\">\n";
     for (number, window) in windows.iter().enumerate() {
         let path = &window.file.source.shown_path;
@@ -145,6 +146,19 @@ fn write_failure(html: &mut String, failure: &Failure, index: usize, run: &Run) 
     *html += "</div>\n</section>\n";
 }
 
+/// What stands between backticks is code, unless a value has brought one of its own.
+fn sentence(text: &str) -> String {
+    let parts: Vec<String> = text.split('`').map(escaped).collect();
+    if parts.len().is_multiple_of(2) {
+        return escaped(text);
+    }
+    let pairs = parts.chunks(2).map(|pair| match pair {
+        [words, code] => format!("{words}<code>{code}</code>"),
+        last => last.concat(),
+    });
+    pairs.collect()
+}
+
 fn write_list(html: &mut String, title: &str, items: impl Iterator<Item = String>) {
     let items: String = items.map(|item| format!("<li>{item}\n")).collect();
     if !items.is_empty() {
@@ -167,7 +181,10 @@ fn windows<'a, 'b>(run: &'a Run, places: impl Iterator<Item = &'b Location>) -> 
         });
         let mut spans =
             methods.map(|site| file.line_at(site.span.start)..=file.line_at(site.span.end));
-        let method = spans.rfind(|lines| lines.contains(&place.line)).unwrap_or(1..=u32::MAX);
+        let method = spans.rfind(|lines| lines.contains(&place.line)).unwrap_or_else(|| {
+            place.line.saturating_sub(LINES_OUTSIDE_METHODS).max(1)
+                ..=place.line.saturating_add(LINES_OUTSIDE_METHODS)
+        });
         let first = place.line.saturating_sub(CONTEXT_LINES).max(*method.start());
         let last = place.line.saturating_add(CONTEXT_LINES).min(*method.end());
         let is_near = |it: &&mut Window| {

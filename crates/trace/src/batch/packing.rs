@@ -3,7 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_bytes::{ByteBuf, Bytes};
 
-use super::{Batch, TextField};
+use super::{Batch, ObjectRow, TextField, mark};
 
 impl Batch {
     pub(crate) fn empty() -> Batch {
@@ -28,6 +28,37 @@ impl Batch {
         }
         let parts = self.pack(&replaced);
         Some(Batch::decode(parts.each_ref().map(Vec::as_slice)).expect("it was just packed"))
+    }
+
+    /// A copy in which some small integers are known only by a text, as large ones are.
+    pub(crate) fn with_integers(
+        &self,
+        mut text_for: impl FnMut(i64) -> Option<String>,
+    ) -> Option<Batch> {
+        const SCALAR: u8 = 0;
+        const MODULE: u8 = 6;
+        let mut copy = Batch::decode(self.pack(&[]).each_ref().map(Vec::as_slice))?;
+        let Batch { entries, members, objects, texts, .. } = &mut copy;
+        let class = objects.len() as u32;
+        let mut add = |shape, text: &str| {
+            let start = texts.len() as u32;
+            texts.extend(text.bytes());
+            let text = TextField { encoding: None, bytes: start..texts.len() as u32 };
+            // Ruby gives no object a negative id.
+            objects.push(ObjectRow { shape, identity: -1, class, text });
+            reference(objects.len() as u32 - 1)
+        };
+        add(MODULE, "Integer");
+        let values =
+            entries.iter_mut().filter(|[key, _]| *key != mark::PICTURE).map(|[_, value]| value);
+        let mut known = rustc_hash::FxHashMap::default();
+        for value in values.chain(members).filter(|value| **value & 1 == 1) {
+            let own = *value;
+            *value = *known
+                .entry(own)
+                .or_insert_with(|| text_for(own >> 1).map_or(own, |it| add(SCALAR, &it)));
+        }
+        (copy.objects.len() as u32 > class + 1).then_some(copy)
     }
 
     /// `replaced` has other texts for some rows, in their order: objects, pictures, last pictures.

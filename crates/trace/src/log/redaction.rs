@@ -34,7 +34,7 @@ impl Log {
         self.named(&FxHashSet::default()).iter().for_each(|it| gate.learn_named(it.name, it.text));
     }
 
-    /// Passes the program's strings and messages through a function, for what the gate does not know of.
+    /// Passes the program's strings, numbers and messages through a function, for what the gate does not know of.
     pub fn censor(&mut self, censor: &dyn Fn(&str) -> String) {
         // A short value is recognised only in quotes.
         let censored = |text: &str| {
@@ -52,6 +52,11 @@ impl Log {
                                 censored(&same_length_text(Some(text).filter(|_| !is_name)?))?
                                     .into(),
                             )
+                        });
+                        other.into_iter().for_each(|other| *batch = Arc::new(other));
+                        let other = batch.with_integers(|integer| {
+                            let text = integer.to_string();
+                            Some(censor(&text)).filter(|censored| *censored != text)
                         });
                         other.into_iter().for_each(|other| *batch = Arc::new(other));
                     }

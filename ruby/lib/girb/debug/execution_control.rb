@@ -163,7 +163,7 @@ module Girb
 
         before = @before
         @before = @unreported = nil
-        stop = @event_loop.perform { StopReport.new(@control).stop(before) }
+        stop = @event_loop.perform { StopReport.new(@control).stop(before, @shown ||= []) }
         stop ? { stopped: stop } : "running"
       end
     end

@@ -10,6 +10,9 @@ module Girb
       MAX_FRAMES_WITH_LOCALS = 8
       VALUE_BYTES = 200
       CALLER_VALUE_BYTES = 100
+      # A longer value is only named when a later stop would show it again.
+      REPEATED_BYTES = 60
+      REMEMBERED_VALUES = 200
 
       # `place` tells one method from another.
       Seen = Struct.new(:place, :variables)
@@ -29,12 +32,15 @@ module Girb
       end
 
       # With the variables that differ from `before`, or with all of them in another method.
-      def stop(before)
+      # `shown` holds the long ones of earlier stops, and is added to.
+      def stop(before, shown)
         now = seen
         same_place = before&.place == now.place
         variables = same_place ? now.variables - before.variables : now.variables
+        repeated = before && !same_place ? variables & shown : []
+        remember(variables, shown)
         { **heading, frame: @stop.frame && frame(@stop.frame), frame_index: @stop.frame_index,
-                     variables: variables, only_changes: same_place }
+                     variables: variables - repeated, only_changes: same_place, as_before: repeated.map { _1[:name] } }
       end
 
       def overview
@@ -44,6 +50,12 @@ module Girb
       end
 
       private
+
+      def remember(variables, shown)
+        names = variables.map { _1[:name] }
+        others = shown.reject { names.include?(_1[:name]) }
+        shown.replace((others + variables.select { _1[:text].bytesize > REPEATED_BYTES }).last(REMEMBERED_VALUES))
+      end
 
       def heading
         { reason: @stop.reason, pid: Original::Process.pid, thread: thread_name(@stop.thread),

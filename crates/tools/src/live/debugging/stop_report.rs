@@ -48,7 +48,10 @@ async fn stop_fields(stop: &Stop, context: &ToolContext) -> Value {
     let project = &context.project;
     let mut fields = json!({"reason": cause_text(&stop.cause, project)});
     if let Some(selected) = &stop.frame {
-        let excerpt = frame::excerpt(&selected.location, SOURCE_RADIUS, context).await;
+        // A client has the lines around from its last stop, where a person wants to see them again.
+        let is_known = stop.only_changes && context.toolbox.serves_client();
+        let radius = SOURCE_RADIUS - usize::from(is_known);
+        let excerpt = frame::excerpt(&selected.location, radius, context).await;
         let (place, source) = excerpt.split_once('\n').unwrap_or((&excerpt, ""));
         fields["at"] = place.into();
         fields["in"] = selected.label.clone().into();
@@ -62,9 +65,16 @@ async fn stop_fields(stop: &Stop, context: &ToolContext) -> Value {
     if stop.cause.thread_count > 1 {
         fields["thread"] = stop.cause.thread.clone().into();
     }
-    let variables = stop.variables.iter().map(frame::variable_text).collect();
+    // The debugger's `_raised` is the exception, which has its own field.
+    let variables =
+        stop.variables.iter().filter(|it| it.name != "_raised" || stop.cause.error.is_none());
+    let variables = variables.map(frame::variable_text).collect();
     fields[if stop.only_changes { "changed" } else { "variables" }] = variables;
-    add_error(&mut fields, stop.cause.error.as_ref(), project);
+    if !stop.as_before.is_empty() {
+        fields["shown_before"] = stop.as_before.clone().into();
+    }
+    // Another frame is looked at only after the stop itself has been told.
+    add_error(&mut fields, stop.cause.error.as_ref().filter(|_| stop.frame_index == 0), project);
     fields
 }
 
