@@ -159,3 +159,33 @@ fn the_tool_asks_the_run_that_why_made_and_so_does_a_script() {
     let code = "(await query_run({kind: 'calls', method: 'Cart#add'})).results.map(it => it.arguments[0]).join()";
     assert_says(&client.call("repl", json!({"code": code})), "10,20,200,120,80,-1");
 }
+
+#[test]
+fn an_object_has_the_fields_of_its_step() {
+    let program = "\
+class Coin
+  attr_writer :cents
+  def initialize(cents) = @cents = cents
+end
+500.times do |n|
+  coin = Coin.new(n)
+  coin.cents = n + 1
+  coin.itself
+  coin.instance_eval('@cents = -1')
+  coin.itself
+end
+";
+    let project = project_with(Ruby::newest(), program);
+    report(&project, &["main.rb"]);
+    let last = |place: &str| {
+        let answer = ask(&project, &["values", place, "coin", "--limit", "500"]);
+        rows(&answer, &["value"]).pop().unwrap()
+    };
+    assert_eq!(last("main.rb:6"), "#<Coin @cents=499, …>");
+    assert_eq!(last("main.rb:8"), "#<Coin @cents=500, …>");
+    assert!(
+        ["#<Coin>", "#<Coin @cents=-1>"].contains(&&*last("main.rb:10")),
+        "{}",
+        last("main.rb:10")
+    );
+}

@@ -83,10 +83,7 @@ pub fn answer<'a>(selection: &'a Selection<'a>, method: &str) -> Result<Answer, 
         |&at @ At { timeline, step }| {
             let call = timeline.trace.step(step).call;
             let arguments = timeline.trace.arguments_of(program, call).iter().filter_map(|&id| {
-                Some((
-                    parameter_name(program, timeline.site(id))?,
-                    timeline.trace.value(id).show_at_length(),
-                ))
+                Some((parameter_name(program, timeline.site(id))?, timeline.show(id)))
             });
             let (names, arguments) = arguments.unzip();
             let outcome = timeline.outcome(call).map_or_else(Returned::Raised, Returned::Result);

@@ -1,5 +1,7 @@
 //! `skipped`: what turned the run away from a line.
 
+use std::cmp::Reverse;
+
 use girb_trace::{Ending, Jump, Kind, Program, Role, SiteId, StepId, Style};
 use rustc_hash::FxHashMap;
 
@@ -78,7 +80,7 @@ fn row(&Turn { at: At { timeline, step }, raise, times }: &Turn) -> Row {
             let site = trace.under_way(program, step).unwrap_or(timeline.site(step));
             LineRow::at(program, site, format!("raised {}", timeline.raised(index)))
         }
-        None => LineRow::at(program, timeline.site(step), trace.value(step).show_at_length()),
+        None => LineRow::at(program, timeline.site(step), timeline.show(step)),
     };
     let site = timeline.site(step);
     let operands =
@@ -146,6 +148,24 @@ impl<'a> Search<'a> {
             }
         }
         self.raises_before(site);
+        if self.turns.is_empty() {
+            self.note_last_place(scope);
+        }
+    }
+
+    /// For a call that hung, or was left by `throw`.
+    fn note_last_place(&mut self, scope: SiteId) {
+        let entries = self.selection.steps(|timeline| timeline.trace.steps_of(scope).to_vec());
+        // The process that failed has the lowest numbers.
+        let latest = entries.iter().min_by_key(|at| (at.timeline.number(0), Reverse(at.step)));
+        let Some(&At { timeline, step }) = latest else { return };
+        let last = timeline.trace.call(timeline.trace.step(step).call).last.unwrap_or(step);
+        let (title, place) =
+            (&self.program.scope_of(scope).title, self.program.place(timeline.site(last)));
+        self.notes.push(format!(
+            "the last step that was kept of {title} is at {place} [trace {}]",
+            timeline.number(last)
+        ));
     }
 
     fn never_entered(&mut self, scope: SiteId, depth: usize) {

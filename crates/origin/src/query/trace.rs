@@ -163,12 +163,9 @@ fn row(timeline: &Timeline, Entry { step, raise }: Entry) -> LineRow {
                 method_after(timeline, step),
             )
         }
-        None => (
-            timeline.site(step),
-            trace.value(step).show_at_length(),
-            trace.previous(step),
-            callee(timeline, step),
-        ),
+        None => {
+            (timeline.site(step), timeline.show(step), trace.previous(step), callee(timeline, step))
+        }
     };
     let mut row = LineRow {
         with: parts(timeline, site, last),

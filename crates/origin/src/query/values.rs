@@ -80,7 +80,7 @@ pub fn answer<'a>(
             Some(held) => {
                 held.map_or_else(|| "(no assignment was recorded before)".to_owned(), Held::show)
             }
-            None => timeline.trace.value(step).show_at_length(),
+            None => timeline.show(step),
         },
     };
     let mut answer =
@@ -127,7 +127,7 @@ pub fn last_on_lines(
         let At { timeline, step } = *steps.last().filter(|_| !program.is_constant(site))?;
         let name =
             program[site].written().map_or_else(|| program.expression(site), |it| it.0.to_owned());
-        Some((name, timeline.trace.value(step).show_at_length(), steps.len()))
+        Some((name, timeline.show(step), steps.len()))
     };
     let on_line = |number| Line::among(program, file, &sites, number).outermost(program);
     lines.map(|number| on_line(number).into_iter().filter_map(last).collect()).collect()

@@ -118,6 +118,7 @@ impl SavedRun {
 
     pub fn report(&self) -> Result<Report, SavedError> {
         let Summary { id, directory, status, .. } = &self.summary;
+        let started = std::time::Instant::now();
         let found = self.guarded(|| {
             Some(Investigation::replayed(&self.log, directory.into())?.report(*status))
         })?;
@@ -135,6 +136,7 @@ impl SavedRun {
             answer,
             fix,
             run: Some(id.clone()),
+            analysis_ms: started.elapsed().as_millis() as u64,
             ..found
         })
     }

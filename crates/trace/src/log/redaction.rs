@@ -92,7 +92,7 @@ impl Log {
                     let name = *known.get_or_insert_with(|| {
                         let implied =
                             |it: &&Site| Some(sites[it.implies.as_ref()?.site as usize - first]);
-                        let same = std::iter::successors(Some(sites[index]), |it| implied(&it));
+                        let same = std::iter::successors(Some(sites[index]), implied);
                         let mut names = same.flat_map(names_of).flatten();
                         let name = names.find(|name| is_telling(*name));
                         name.or(literals.contains(&index).then_some(SECRET_LITERAL))

@@ -1,5 +1,7 @@
 //! One process's steps as queries and replay read them: forwards too, by test, and with their variables.
 
+mod showing;
+
 use std::cell::OnceCell;
 use std::ops::Range;
 
@@ -16,6 +18,7 @@ use crate::edges::variables;
 const OVERLAPPING_TESTS: usize = 256;
 
 pub struct Timeline<'a> {
+    run: &'a Run,
     pub program: &'a Program,
     pub process: &'a Process,
     pub trace: &'a Trace,
@@ -46,6 +49,7 @@ impl<'a> Timeline<'a> {
         let process = &run.processes()[index];
         let tests = process.segments().iter().map(|test| (process.steps_in(test), test));
         Timeline {
+            run,
             program: run.program(),
             process,
             trace: process.trace(),
@@ -147,17 +151,10 @@ impl<'a> Timeline<'a> {
         counted.saturating_sub(if is_cut { seen(site) } else { most })
     }
 
-    /// Such as `#<KeyError: key not found: :a>`.
-    pub fn raised(&self, index: usize) -> String {
-        let raise = &self.trace.raises()[index];
-        let error = self.trace.find(raise.error, raise.at);
-        error.map_or_else(|| "an exception".to_owned(), Value::show_at_length)
-    }
-
     /// What a call gave back, or else what it raised.
     pub fn outcome(&self, call: CallId) -> Result<String, String> {
         match self.trace.ending_of(self.program, call) {
-            Ending::Returned(step) => Ok(self.trace.value(step).show_at_length()),
+            Ending::Returned(step) => Ok(self.show(step)),
             Ending::Raised(index) => Err(self.raised(index)),
             Ending::Left => Ok("(not known: it was left with no recorded value)".to_owned()),
             Ending::Unknown => Ok("(not known: its end was not recorded)".to_owned()),
