@@ -95,7 +95,6 @@ defined?(Girb) ? Girb::Recorder.after_failure { report.call } : at_exit(&report)
 "#;
 
 pub fn measure(figures: &mut Figures) {
-    let suite_of = |count: usize| PROJECT_SUITE.replace("COUNT", &count.to_string());
     for ruby in [&Ruby::all()[0], Ruby::newest()] {
         let mut slowdown = |name: &str, project: Project, limit: f64| {
             let (plain, recorded) = cpu_times(&project);
@@ -146,6 +145,10 @@ pub fn measure(figures: &mut Figures) {
             .map(|count| added_memory(figures, &format!("{count} tests"), &suite_of(count)));
         figures.at_most("memory added at ten times the tests", many / few, 10.0, "×", "");
     }
+}
+
+fn suite_of(count: usize) -> String {
+    PROJECT_SUITE.replace("COUNT", &count.to_string())
 }
 
 fn project_with(ruby: &Ruby, program: &str) -> Project {
