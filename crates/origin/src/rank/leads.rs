@@ -12,6 +12,8 @@ use crate::edges::past::{Past, Sighting, earlier};
 use crate::rules::raise_site::RaiseSite;
 use crate::wording::statement;
 
+/// Past so many expressions, size says no more. A generated parser would otherwise come first.
+const LARGE_METHOD: f32 = 32.0;
 const STACK_DEPTH: usize = 200;
 /// How many earlier values of a parameter a new one is compared with.
 const EARLIER_CALLS: usize = 200;
@@ -116,9 +118,9 @@ fn ran(past: &Past, case: &Case, latest: Range<StepId>) -> FxHashMap<SiteId, Lea
             lead.evidence[Signal::NewKind] = f32::from(lead.new_kind.is_some());
         }
     }
-    leads
-        .values_mut()
-        .for_each(|lead| lead.evidence[Signal::Size] = lead.evidence[Signal::Size].ln_1p());
+    leads.values_mut().for_each(|lead| {
+        lead.evidence[Signal::Size] = lead.evidence[Signal::Size].min(LARGE_METHOD).ln_1p()
+    });
     leads
 }
 

@@ -19,6 +19,8 @@ use self::methods::Ranked;
 const SUSPECTS: usize = 5;
 /// With fewer methods in play, lines tell more than methods, and a bad value's birth is nearly always the fault.
 const MANY_METHODS: usize = 10;
+/// So many passing tests tell even few methods apart.
+const MANY_TESTS: u32 = 5;
 /// Among few methods, one this likely goes before any line, if passing tests have had a say.
 const LIKELY: f32 = 0.2;
 /// Among many, a bad value is often made by design. So an origin is stated only for an accident, and where
@@ -92,21 +94,23 @@ pub fn rank(run: &Run, test: Option<&Segment>, candidates: &Candidates) -> Ranki
 
     let mut suspects: Vec<Suspect> = origin.iter().cloned().collect();
     let first_methods = methods.iter().take(SUSPECTS);
-    if is_large {
+    if is_large || (test.is_some() && run.coverage().tests().passed >= MANY_TESTS) {
         let is_loose = |it: &&&Influence| {
             !program[it.site].is_test
                 && program.scope_of(program.method_of(it.site)).style == Style::Body
         };
         let loose = own.iter().take(LEADING_LINES).find(is_loose).map(of_line);
         suspects.extend(first_methods.map(of_method));
-        if methods[SUSPECTS - 1].chance < UNLIKELY {
+        if methods.get(SUSPECTS - 1).is_some_and(|it| it.chance < UNLIKELY) {
             suspects.splice(suspects.len() - 1..suspects.len() - 1, loose);
         }
         let birth = candidates
             .origin
             .clone()
             .filter(|&(site, _)| candidates.is_accident && !program[site].is_test);
-        suspects.splice(LEADING_LINES - 1..LEADING_LINES - 1, birth);
+        let place = suspects.len().min(LEADING_LINES - 1);
+        suspects.splice(place..place, birth);
+        suspects.extend(unseen);
     } else if test.is_some() && run.coverage().tests().passed > 0 {
         suspects.extend(
             unseen.chain(first_methods.take_while(|it| it.chance >= LIKELY).map(of_method)),

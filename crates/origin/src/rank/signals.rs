@@ -34,7 +34,7 @@ pub enum Signal {
     /// Its file is named as the test's is.
     FileName,
     ClassInTestName,
-    NameInTestCode,
+    NameInTestName,
     NameInError,
     /// The logarithm of how many uncommon words its source shares with the test's name.
     WordsOfTestName,
@@ -43,23 +43,23 @@ pub enum Signal {
 
 /// Fitted to the tuning projects of docs/why.md. To measure a signal, set its weight to 0 and run `bin/eval`.
 pub const WEIGHTS: [(Signal, f32); 17] = [
-    (Signal::Ochiai, 1.1),
+    (Signal::Ochiai, 1.2),
     (Signal::OchiaiAlone, 1.0),
-    (Signal::Commonplace, -0.7),
+    (Signal::Commonplace, -0.9),
     (Signal::UnusualBranch, 0.6),
-    (Signal::Slice, 0.8),
-    (Signal::WrongPart, 1.0),
+    (Signal::Slice, 0.7),
+    (Signal::WrongPart, 0.4),
     (Signal::NewKind, 0.6),
-    (Signal::OnStack, 0.9),
-    (Signal::Messenger, -1.2),
-    (Signal::Recent, 1.1),
-    (Signal::Size, 0.6),
-    (Signal::FileName, 1.2),
+    (Signal::OnStack, 0.6),
+    (Signal::Messenger, -0.8),
+    (Signal::Recent, 0.6),
+    (Signal::Size, 0.7),
+    (Signal::FileName, 0.9),
     (Signal::ClassInTestName, 0.7),
-    (Signal::NameInTestCode, 0.8),
-    (Signal::NameInError, 0.8),
-    (Signal::WordsOfTestName, 1.1),
-    (Signal::WordsOfTestCode, 0.6),
+    (Signal::NameInTestName, 0.6),
+    (Signal::NameInError, 0.5),
+    (Signal::WordsOfTestName, 0.8),
+    (Signal::WordsOfTestCode, 0.7),
 ];
 
 #[derive(Debug, Clone, Copy, Default)]

@@ -63,7 +63,7 @@ impl Vocabulary {
             evidence[Signal::FileName] =
                 share(file_stem(&program.file_of(*method).source.shown_path), &self.file);
             evidence[Signal::ClassInTestName] = share(class, &self.full_name);
-            evidence[Signal::NameInTestCode] = share(&scope.name, &self.code);
+            evidence[Signal::NameInTestName] = share(&scope.name, &self.full_name);
             evidence[Signal::NameInError] = share(&scope.name, &self.error);
             evidence[Signal::WordsOfTestName] = uncommon(&self.own_name);
             evidence[Signal::WordsOfTestCode] = uncommon(&self.code);
