@@ -111,8 +111,6 @@ fn ran(past: &Past, case: &Case, latest: Range<StepId>) -> FxHashMap<SiteId, Lea
         let lead = leads.entry(method).or_insert_with(blank);
         lead.step = step;
         lead.evidence[Signal::Size] += 1.0;
-        lead.evidence[Signal::Recent] =
-            step.saturating_sub(latest.start) as f32 / latest.len().max(1) as f32;
         if lead.new_kind.is_none() {
             lead.new_kind = new_kind(past, site, latest.clone());
             lead.evidence[Signal::NewKind] = f32::from(lead.new_kind.is_some());

@@ -25,8 +25,6 @@ pub enum Signal {
     OnStack,
     /// It raised the error on purpose, so it is more likely the messenger.
     Messenger,
-    /// How late it ran, between the last assertion that held and the failure.
-    Recent,
     /// The logarithm of how many of its expressions ran.
     Size,
 
@@ -42,7 +40,7 @@ pub enum Signal {
 }
 
 /// Fitted to the tuning projects of docs/why.md. To measure a signal, set its weight to 0 and run `bin/eval`.
-pub const WEIGHTS: [(Signal, f32); 17] = [
+pub const WEIGHTS: [(Signal, f32); 16] = [
     (Signal::Ochiai, 1.2),
     (Signal::OchiaiAlone, 1.0),
     (Signal::Commonplace, -0.9),
@@ -52,7 +50,6 @@ pub const WEIGHTS: [(Signal, f32); 17] = [
     (Signal::NewKind, 0.6),
     (Signal::OnStack, 0.6),
     (Signal::Messenger, -0.8),
-    (Signal::Recent, 0.6),
     (Signal::Size, 0.7),
     (Signal::FileName, 0.9),
     (Signal::ClassInTestName, 0.7),
