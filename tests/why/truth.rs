@@ -138,8 +138,9 @@ fn lies(reason: &str, line: u64, witness: &Witness, count: &Count) -> Vec<String
                 .then(|| "nothing built that".to_owned()),
         );
     }
+    let key = Regex::new(r"(\w+): ").unwrap();
     for (expression, rest) in claims("`([^`]+)` is nil; the hash has no key :missing, only ") {
-        let (hash, key) = (of(&expression, 1).unwrap_or_default(), Regex::new(r"(\w+): ").unwrap());
+        let hash = of(&expression, 1).unwrap_or_default();
         let keys: Vec<String> = key.captures_iter(hash).map(|it| format!(":{}", &it[1])).collect();
         lies.extend(
             (!agrees(&rest, &keys.join(", "), count)).then(|| format!("the hash was {hash}")),
