@@ -94,6 +94,40 @@ fn the_process_looks_the_same_from_inside() {
 }
 
 #[test]
+fn odd_encodings_and_exceptions_from_other_threads_reach_the_program_unchanged() {
+    let program = r#"
+        require "timeout"
+        def busy(count) = count.times { |n| "row #{n}".size }
+        $VERBOSE = nil
+        Encoding.default_external = Encoding::UTF_16LE
+        busy(5000)
+        GC.start
+        Encoding.default_external = Encoding::UTF_8
+        p(Array.new(20) { Timeout.timeout(0.01, IOError) { loop { busy(10); GC.start } } rescue $!.class }.uniq)
+    "#;
+    for ruby in both_parsers() {
+        assert_eq!(
+            assert_undisturbed(&project_with(ruby, program), &["--timeout", "60"]),
+            "[IOError]\n"
+        );
+    }
+}
+
+#[test]
+fn the_operators_that_the_recorder_uses_may_be_refined_and_reopened() {
+    let program = "module Words\n  refine(Integer) { def +(other) = \"plus #{other}\" }\nend
+        $VERBOSE = nil
+        class Array\n  alias add <<\n  def <<(element) = add(element)\nend
+        require_relative 'other'
+        p [1] << 2";
+    for ruby in both_parsers() {
+        let project = project_with(ruby, program);
+        project.write("other.rb", "using Words\np 1 + 2");
+        assert_eq!(assert_undisturbed(&project, &[]), "\"plus 2\"\n[1, 2]\n");
+    }
+}
+
+#[test]
 fn coverage_counts_the_same() {
     let program = r#"
         require "coverage"

@@ -156,6 +156,8 @@ pub enum Does {
     DefinesTests,
 
     // What the rewriter must know.
+    Refines,
+    UsesRefinements,
     DefinesReaders,
     DefinesWriters,
     ListsLocals,

@@ -63,6 +63,8 @@ pub const ROWS: &[(Owner, &str, &[Does])] = &[
     (Any, "inspect to_s", &[Contained, Describes]),
     (Any, "pretty_inspect pretty_print pretty_print_cycle", &[Describes]),
     (Any, "local_variables", &[Contained, ListsLocals]),
+    (Any, "refine", &[Refines]),
+    (Any, "using", &[UsesRefinements]),
     (Any, "garbage_collect", &[CollectsGarbage]),
     (Any, "define_method define_singleton_method", &[Defines]),
     (Any, "print printf puts warn", &[Prints]),

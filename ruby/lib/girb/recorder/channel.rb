@@ -66,7 +66,7 @@ module Girb
 
         def await(name, path)
           File.girb_mkfifo(path)
-          bell = IO.girb_for_fd(IO.girb_sysopen(path, LISTEN))
+          bell = IO.girb_for_fd(IO.girb_sysopen(path, LISTEN), "rb")
           announce("#{name}\n")
           # An empty announcement fails once nothing reads the pipe. No other fiber may run meanwhile.
           announce("\n") until Fiber.girb_blocking { IO.girb_select([bell], nil, nil, 1) }
@@ -77,8 +77,8 @@ module Girb
         def announce(line) = write("#{@folder}/requests", ANNOUNCE, line)
 
         def write(path, mode, bytes)
-          file = IO.girb_for_fd(IO.girb_sysopen(path, mode))
-          Fiber.girb_blocking { file.girb_binmode.girb_write(bytes) }
+          file = IO.girb_for_fd(IO.girb_sysopen(path, mode), "wb")
+          Fiber.girb_blocking { file.girb_write(bytes) }
         ensure
           file&.girb_close
         end

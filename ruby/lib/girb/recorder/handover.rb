@@ -26,8 +26,10 @@ module Girb
           return unless LOCK.girb_try_lock
 
           begin
-            Window.close
-            relieve if Pressure.high?
+            Recorder.sheltered do
+              Window.close
+              relieve if Pressure.high?
+            end
           ensure
             LOCK.girb_unlock
           end
@@ -35,9 +37,11 @@ module Girb
 
         # Sends the steps that the core lacks. `subjects` are described with them.
         def deliver(kind, subjects, fields)
-          exclusively do
-            Window.close
-            send_chunks(kind, subjects, fields)
+          Recorder.sheltered do
+            exclusively do
+              Window.close
+              send_chunks(kind, subjects, fields)
+            end
           end
         end
 

@@ -99,7 +99,7 @@ module Girb
 
         def replacement(original)
           path = original.girb_absolute_path
-          bytecode = (rewrite(original) if path ? candidate?(path) : true) || original
+          bytecode = (Recorder.sheltered { rewrite(original) } if path ? candidate?(path) : true) || original
           Watch.loaded(bytecode)
           bytecode
         end

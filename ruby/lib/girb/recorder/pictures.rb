@@ -109,7 +109,7 @@ module Girb
           index = ENTRIES.size
           while (index -= 2) >= 0 && values.size < count
             key = ENTRIES[index]
-            values << ENTRIES[index + 1] if key && key > FRAME_STEP
+            values << ENTRIES[index + 1] if key && key % FRAME_STEP >= Mark::RECEIVER
           end
           values
         end

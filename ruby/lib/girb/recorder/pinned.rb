@@ -39,7 +39,7 @@ module Girb
         Float => %i[to_s],
         FrozenError => %i[receiver],
         Hash => %i[clear delete each_pair fetch flatten keys size store],
-        IO => %i[binmode close write],
+        IO => %i[close write],
         Integer => %i[times to_s],
         KeyError => %i[key receiver],
         MatchData => %i[to_s],
@@ -73,7 +73,7 @@ module Girb
         Kernel => %i[caller caller_locations],
         Process => %i[pid],
         Ractor => %i[current],
-        Thread => %i[current list main pass],
+        Thread => %i[current handle_interrupt list main pass],
         TracePoint => %i[new],
         BYTECODE => %i[compile compile_file load_from_binary]
       }.freeze
@@ -83,6 +83,20 @@ module Girb
         refine(owner) do
           names.each { |name| define_method(:"girb_#{name == :<< ? :append : name}", source.instance_method(name)) }
         end
+      end
+    end
+
+    using Pinned
+
+    LATER = { Object => :never }.compare_by_identity.freeze
+
+    # For the recorder's longer tasks. None of their errors reaches the program, and an exception that
+    # another thread sends, as Timeout does, waits until they are done.
+    def self.sheltered
+      Thread.girb_handle_interrupt(LATER) do
+        yield
+      rescue StandardError
+        nil
       end
     end
   end

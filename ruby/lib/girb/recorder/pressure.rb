@@ -66,7 +66,7 @@ module Girb
 
         def next_descriptor
           descriptor = IO.girb_sysopen(NULL_DEVICE)
-          IO.girb_for_fd(descriptor).girb_close
+          IO.girb_for_fd(descriptor, "rb").girb_close
           descriptor
         rescue SystemCallError
           @descriptor

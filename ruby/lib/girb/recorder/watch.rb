@@ -31,12 +31,8 @@ module Girb
         private
 
         def observe(target, event)
-          point = TracePoint.girb_new(event) do |trace|
-            yield trace
-          rescue StandardError
-            # A library that has changed is left unobserved; the program must go on.
-            nil
-          end
+          # A library that has changed is left unobserved.
+          point = TracePoint.girb_new(event) { |trace| Recorder.sheltered { yield trace } }
           point.girb_enable(target:)
           @points << point
         end

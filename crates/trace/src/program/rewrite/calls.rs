@@ -55,6 +55,9 @@ impl Rewriter<'_> {
             operands = Operands::default();
         } else if summary.has(Does::CollectsGarbage) || of_constant.has(Does::CollectsGarbage) {
             extras.before = format!("{}=nil;{}.release;", self.own('v'), self.own('g'));
+        } else if summary.has(Does::Refines) && self.refines_operator(node) {
+            self.catalogue.has_refined_operators = true;
+            operands = Operands::default();
         } else if summary.has(Does::ListsLocals) {
             extras.around = ("::Girb::Recorder.without_own_variables((", "))");
         } else if summary.has(Does::Interns) && matches!(receiver, Some(Syntax::StringNode { .. }))
@@ -72,6 +75,22 @@ impl Rewriter<'_> {
             && matches!(constant, None | Some("RSpec"));
         self.record_call(&node.as_node(), role, call, operands, extras);
         self.context.is_test = was_test;
+    }
+
+    /// Whether a `refine` replaces an operator that rewritten code uses.
+    fn refines_operator(&self, node: &CallNode) -> bool {
+        let class = node.arguments().and_then(|it| it.arguments().first()).map(|it| it.location());
+        let class = class.map(|it| self.file.decode(it.as_slice())).unwrap_or_default();
+        let body = node.block().and_then(|it| it.as_block_node()?.body()?.as_statements_node());
+        let is_operator = |name: Name| {
+            Summary::of_class(class.trim_start_matches("::"), &name).has(Does::ServesRecorder)
+        };
+        body.is_some_and(|it| {
+            it.body()
+                .iter()
+                .filter_map(|it| it.as_def_node())
+                .any(|it| is_operator(self.name(&it.name())))
+        })
     }
 
     fn note_attributes(&mut self, node: &CallNode, summary: Summary) {

@@ -19,6 +19,7 @@ use rustc_hash::FxHashSet;
 use super::site::{ArmId, Implication, Implied, Kind, Name, Role, Site, SiteId};
 use super::source::{File, Source};
 use crate::batch::{SITE_BITS, mark};
+use crate::summaries::{Does, Summary};
 
 type Syntax<'pr> = ruby_prism::Node<'pr>;
 
@@ -45,6 +46,8 @@ pub struct Catalogue {
     /// The names given to `attr_reader` and the like.
     pub readers: FxHashSet<Name>,
     pub writers: FxHashSet<Name>,
+    /// Some refinement replaces an operator that rewritten code uses.
+    has_refined_operators: bool,
     arms: ArmId,
     /// How many places take pictures, or hold on to shared state.
     slots: u32,
@@ -57,7 +60,15 @@ impl Default for Catalogue {
             .map(|id| Site::alone(id, Kind::Nothing, Role::Part, 0..0))
             .collect();
         let (readers, writers) = Default::default();
-        Catalogue { sites, readers, writers, arms: 1, slots: 0, counters: 0 }
+        Catalogue {
+            sites,
+            readers,
+            writers,
+            has_refined_operators: false,
+            arms: 1,
+            slots: 0,
+            counters: 0,
+        }
     }
 }
 
@@ -90,7 +101,12 @@ pub fn rewrite(source: Source, index: u32, catalogue: &mut Catalogue) -> (File, 
     catalogue.sites = sites;
     let (code, insertions) = apply(&code, insertions);
     let fits = catalogue.sites.len() < 1 << (SITE_BITS - 1);
-    if fits && ruby_prism::parse_with_options(&code, &options).is_success() {
+    let uses_refinements = |site: &Site| {
+        site.message().is_some_and(|it| Summary::by_name(&it.name).has(Does::UsesRefinements))
+    };
+    let is_refined =
+        catalogue.has_refined_operators && catalogue.sites[first..].iter().any(uses_refinements);
+    if fits && !is_refined && ruby_prism::parse_with_options(&code, &options).is_success() {
         return (
             file,
             Some(Rewritten { code, insertions, arms: first_arm..catalogue.arms, counters }),

@@ -6,7 +6,6 @@ use ruby_prism::{BlockNode, DefNode, ParametersNode, ProgramNode};
 
 use super::expressions::is_plain_literal;
 use super::{Context, LOG, Rewriter, Syntax, span_of};
-use crate::batch::mark;
 use crate::program::site::{Kind, Name, Passing, Role, Scope, Style};
 use crate::summaries::{Does, Summary};
 
@@ -220,10 +219,7 @@ impl Rewriter<'_> {
                 let separator = if is_endless { "" } else { ";" };
                 this.insert(
                     closing,
-                    format!(
-                        "{end};ensure {entries} << {frame} + {} << nil;end{separator}",
-                        mark::LEFT
-                    ),
+                    format!("{end};ensure {entries} << {frame} << nil;end{separator}"),
                 );
             }
             this.insertions[opening].1 = prologue + &first;
