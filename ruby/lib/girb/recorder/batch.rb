@@ -18,7 +18,7 @@ module Girb
       NO_TEXT = 1
       TEXT_BYTES = 4000
       # The values nearest to the failure are described in the most depth.
-      RECENT_CHUNKS = 8
+      RECENT_CHUNKS = 4
       RECENT_MEMBERS = 5000
       OLDER_MEMBERS = 32
       MEMBER_BUDGET = 40_000

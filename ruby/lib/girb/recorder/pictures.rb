@@ -15,11 +15,11 @@ module Girb
       # By slot: whether that place has taken its share. Rewritten code reads it.
       RESTING = [] # rubocop:disable Style/MutableConstant
       TAKEN = [] # rubocop:disable Style/MutableConstant
-      # While the allowance lasts, pictures go deep, and a place takes more of them.
-      FIRST_ALLOWANCE = 100_000
-      TEST_ALLOWANCE = 300
+      # While the allowance lasts, pictures go deep, and a place takes more of them. The program has one,
+      # and its tests together have another.
+      ALLOWANCE = 30_000
       DEEP_SHARE = 64
-      SHALLOW_SHARE = 3
+      MISSES = 3
       DEEP_OBJECTS = 120
       DEEP_MEMBERS = 200
       SHALLOW_MEMBERS = 32
@@ -28,25 +28,26 @@ module Girb
       # How many raises of one test get a deep look at the values before them.
       DEEP_RAISES = 4
 
-      @allowance = FIRST_ALLOWANCE
+      @allowance = ALLOWANCE
       @used = []
       @raises = 0
 
       class << self
         def look(slot, first, second, third, fourth)
-          taken = count(slot)
-          return look_deep(slot, taken, [first, second, third, fourth]) if @allowance > 0
+          return look_deep(slot, [first, second, third, fourth]) if @allowance > 0
 
+          RESTING[slot] = true
           found = shallow(first)
           found = shallow(second) || found if second
           found = shallow(third) || found if third
           found = shallow(fourth) || found if fourth
-          RESTING[slot] = true unless found && taken < SHALLOW_SHARE
+          # A place of numbers or plain objects rests for good.
+          @used << slot if first ? found : true
         end
 
         # A lookup has given nil, so what it looked in is about to matter.
         def missed(slot)
-          RESTING[slot] = true if count(slot) >= (@allowance > 0 ? DEEP_SHARE : SHALLOW_SHARE)
+          RESTING[slot] = true if count(slot) >= (@allowance > 0 ? DEEP_SHARE : MISSES)
           deep(latest(4), 12)
         end
 
@@ -61,7 +62,8 @@ module Girb
           used = @used
           @used = []
           used.girb_each { |slot| TAKEN[slot] = RESTING[slot] = nil }
-          @allowance = TEST_ALLOWANCE if @allowance < TEST_ALLOWANCE
+          @allowance = ALLOWANCE unless @has_tests
+          @has_tests = true
           @raises = 0
         end
 
@@ -73,9 +75,9 @@ module Girb
           TAKEN[slot] = (taken || 0) + 1
         end
 
-        def look_deep(slot, taken, values)
+        def look_deep(slot, values)
           @allowance -= deep(values, DEEP_OBJECTS) - 3
-          RESTING[slot] = true if taken >= DEEP_SHARE
+          RESTING[slot] = true if count(slot) >= DEEP_SHARE
         end
 
         def shallow(value)

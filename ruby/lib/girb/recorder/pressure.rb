@@ -12,7 +12,7 @@ module Girb
       BYTES = 64 * 1024 * 1024
       OBJECTS = 800_000
       DESCRIPTORS = 64
-      # Opening a file costs as much as recording a chunk.
+      # Opening a file costs as much as recording a hundred steps.
       CHUNKS_PER_DESCRIPTOR_CHECK = 2
       NULL_DEVICE = File::NULL
 

@@ -47,7 +47,7 @@ module Girb
         # A slice would share the array's memory, and its next change would then copy all of it.
         def girb_picture(members)
           size = girb_size
-          [self, (size * 2) + (girb_frozen? ? 1 : 0), girb_values_at(0...(size < members ? size : members))]
+          [self, (size * 2) + (girb_frozen? ? 1 : 0), size > members ? girb_values_at(0...members) : [*self]]
         end
       end
 
