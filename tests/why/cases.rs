@@ -47,7 +47,7 @@ cases! {
 
     before_suite spec_file_load rails_parallel_setup exit_in_test aggregate_failures error_not_dumpable
     error_without_backtrace require_test_unit syntax_error_after_chdir changed_directory rails_parallel
-    rake_task exit_in_minitest exit_in_test_unit before_context required_on_command_line
+    rake_task exit_in_minitest exit_in_test_unit before_context required_on_command_line test_in_a_test
 }
 
 fn folder(name: &str) -> std::path::PathBuf {

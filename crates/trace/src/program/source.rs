@@ -39,6 +39,8 @@ pub struct Template {
 pub struct File {
     pub source: Source,
     pub(crate) has_frozen_literals: bool,
+    /// So are its string literals.
+    pub(super) is_utf8: bool,
     encoding: &'static Encoding,
     line_starts: Vec<u32>,
 }
@@ -57,14 +59,20 @@ impl File {
     }
 
     pub(super) fn parsed(source: Source, parsed: &ParseResult) -> File {
-        File::known(source, declared_encoding(parsed).name(), parsed.frozen_string_literals())
+        let encoding = declared_encoding(parsed);
+        File::known(
+            source,
+            encoding.as_deref().unwrap_or(UTF_8.name()),
+            parsed.frozen_string_literals(),
+        )
     }
 
     pub(super) fn known(source: Source, encoding: &str, has_frozen_literals: bool) -> File {
         let breaks = source.code.iter().enumerate().filter(|(_, byte)| **byte == b'\n');
         let line_starts = [0].into_iter().chain(breaks.map(|(at, _)| at as u32 + 1)).collect();
+        let is_utf8 = encoding.eq_ignore_ascii_case(UTF_8.name());
         let encoding = encoding_named(encoding).unwrap_or(UTF_8);
-        File { encoding, has_frozen_literals, source, line_starts }
+        File { encoding, is_utf8, has_frozen_literals, source, line_starts }
     }
 
     pub(super) fn encoding_name(&self) -> &'static str {
@@ -74,10 +82,6 @@ impl File {
     /// The SHA-256 of the code.
     pub fn digest(&self) -> [u8; 32] {
         Sha256::digest(&self.source.code).into()
-    }
-
-    pub(super) fn is_utf8(&self) -> bool {
-        self.encoding == UTF_8
     }
 
     /// The line, from 1, and the column in bytes.
@@ -161,10 +165,27 @@ impl File {
     }
 }
 
-/// The encoding that a magic comment names.
-fn declared_encoding(parsed: &ParseResult) -> &'static Encoding {
-    let is_key =
-        |key: &[u8]| key.eq_ignore_ascii_case(b"coding") || key.eq_ignore_ascii_case(b"encoding");
-    let comment = parsed.magic_comments().find(|comment| is_key(comment.key()));
-    comment.and_then(|it| encoding_named(&String::from_utf8_lossy(it.value()))).unwrap_or(UTF_8)
+/// The name in the magic comment, which counts only on the first line, or on the second after a `#!`.
+fn declared_encoding(parsed: &ParseResult) -> Option<String> {
+    let code = parsed.source();
+    let line = code.split(|&byte| byte == b'\n').nth(usize::from(code.starts_with(b"#!")))?;
+    let is_declaration = |key: &[u8]| {
+        line.as_ptr_range().contains(&key.as_ptr()) && key.to_ascii_lowercase().ends_with(b"coding")
+    };
+    let comment = parsed.magic_comments().find(|comment| is_declaration(comment.key()))?;
+    Some(String::from_utf8_lossy(comment.value()).into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_comment_at_the_top_declares_the_encoding() {
+        let file = |code: &str| File::new(Source { code: code.into(), ..Source::default() });
+        let latin = file("#!/bin/ruby\n# -*- coding: iso-8859-1 -*-\n");
+        assert_eq!((&*latin.decode(b"\xE9"), latin.is_utf8), ("é", false));
+        assert!(!file("# encoding: binary\n").is_utf8);
+        assert!(file("a = 1\n# encoding: iso-8859-1\n").is_utf8);
+    }
 }

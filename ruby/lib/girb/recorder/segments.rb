@@ -21,7 +21,7 @@ module Girb
       UNSAMPLED = [] # rubocop:disable Style/MutableConstant
 
       @counted = []
-      # By the framework's object: the test's number.
+      # By the framework's object: the test's number, and its fiber.
       @running = {}.compare_by_identity
       @number = 0
 
@@ -47,8 +47,9 @@ module Girb
         def began(test, name)
           count
           @names << name
-          @journal << BEGAN << (@number += 1) << Window.position << Fiber.girb_current.girb___id__
-          @running.girb_store(test, @number)
+          fiber = Fiber.girb_current.girb___id__
+          @journal << BEGAN << (@number += 1) << Window.position << fiber
+          @running.girb_store(test, [@number, fiber])
           Window.tests_running(@running.girb_size)
           Pictures.renew
           # The core must know that there are tests, even if this process is killed.
@@ -58,9 +59,10 @@ module Girb
         # The block gets the test's number, while all of its steps can still be sent.
         def ended(test, outcome)
           count
-          number = @running.girb_delete(test)
+          number, fiber = @running.girb_delete(test)
           return unless number
 
+          abandon_inner_tests(number, fiber) if @running.girb_size > 0 && outcome < UNFINISHED
           @journal << ENDED << number << Window.position << outcome
           yield number if defined?(yield)
           Window.tests_running(@running.girb_size)
@@ -88,6 +90,14 @@ module Girb
         # The tests of the parent are not a fork's to finish or to tell of.
         def follow_fork
           start unless Process.girb_pid == @pid
+        end
+
+        # A test may run another, and rescue what ends that one.
+        def abandon_inner_tests(outer, outer_fiber)
+          @running.girb_keys.girb_each do |test|
+            number, fiber = @running.girb_fetch(test, nil)
+            ended(test, SKIPPED) if number && number > outer && fiber == outer_fiber
+          end
         end
 
         def count

@@ -73,7 +73,7 @@ impl Rewriter<'_> {
     }
 
     fn string_literal(&mut self, text: &[u8], syntax: &Syntax, role: Role) {
-        let is_known = self.file.is_utf8()
+        let is_known = self.file.is_utf8
             && text.len() <= LITERAL_TEXT
             && !syntax.location().as_slice().starts_with(b"<<")
             && !text.contains(&b'\r');
