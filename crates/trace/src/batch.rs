@@ -25,7 +25,7 @@ pub const SITE_BITS: u32 = 26;
 /// The keys that are no site.
 pub mod mark {
     /// The call has ended, in whatever way.
-    pub const LEFT: i64 = 0;
+    pub const LEFT: i64 = 1;
     /// The next pair names the fiber.
     pub const RAISED: i64 = 2;
     /// The value is a picture's place among those that begin with 1.

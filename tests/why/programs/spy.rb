@@ -2,7 +2,7 @@
 
 # Redefines nearly every method of Ruby's own classes, and prints each that the recorder calls.
 
-OPERATORS = { Integer => %i[+ - * / % & < <= > >= ==], Array => %i[<< [] []= size] }.freeze
+OPERATORS = { Integer => %i[+ - * / % & | < <= > >= ==], Array => %i[<< [] []= size] }.freeze
 # These run in the place of error_highlight.
 STAND_INS = %r{recorder/(highlight|rewritings)\.rb}
 # These look at their caller, or Ruby itself calls them whenever it compiles.

@@ -181,7 +181,7 @@ pub const ROWS: &[(Owner, &str, &[Does])] = &[
     (Scalar, "/", &[Divides, GivesScalar]),
     (Scalar, "to_f to_i to_r", &[Converts, PassesThrough]),
     (Scalar, "times", &[Iterates]),
-    (Scalar, "+ - * / % & < <= > >= ==", &[ServesRecorder]),
+    (Scalar, "+ - * / % & | < <= > >= ==", &[ServesRecorder]),
 
     (Record, "[]", &[ByKey]),
     (Record, "dig", &[ByKey, Digs]),

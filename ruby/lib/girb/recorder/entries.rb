@@ -8,7 +8,7 @@ module Girb
     ENTRIES = [] # rubocop:disable Style/MutableConstant
     FRAME_STEP = 1 << 26
 
-    # The keys that are no site. A frame alone marks its end.
+    # The keys that are no site. The rewriter has one more, for the end of a frame.
     module Mark
       # These two are followed by a pair whose value names the fiber.
       RAISED = 2

@@ -6,6 +6,7 @@ use ruby_prism::{BlockNode, DefNode, ParametersNode, ProgramNode};
 
 use super::expressions::is_plain_literal;
 use super::{Context, LOG, Rewriter, Syntax, span_of};
+use crate::batch::mark;
 use crate::program::site::{Kind, Name, Passing, Role, Scope, Style};
 use crate::summaries::{Does, Summary};
 
@@ -177,7 +178,8 @@ impl Rewriter<'_> {
         endless.inspect(|_| self.insert(span.end, ")"));
     }
 
-    /// The end of the frame is logged in an `ensure`, so that no way of leaving it is missed.
+    /// The end of the frame is logged in an `ensure`, so that no way of leaving it is missed. With `+`
+    /// there, a recorded redefinition of that would overflow the stack again in each frame that it unwinds.
     fn scope(&mut self, scope: Scope, parts: Parts, self_is_shared: bool) {
         let Parts { span, parameters, body, closing } = parts;
         let start = match &body {
@@ -219,7 +221,10 @@ impl Rewriter<'_> {
                 let separator = if is_endless { "" } else { ";" };
                 this.insert(
                     closing,
-                    format!("{end};ensure {entries} << {frame} << nil;end{separator}"),
+                    format!(
+                        "{end};ensure {entries} << ({frame}|{}) << nil;end{separator}",
+                        mark::LEFT
+                    ),
                 );
             }
             this.insertions[opening].1 = prologue + &first;
