@@ -38,7 +38,7 @@ module Girb
         def swap_erb(erb)
           code, name, line = %i[@src @filename @lineno].girb_map { |it| erb.girb_instance_variable_get(it) }
           return if erb.girb_frozen? || @originals.girb_fetch(code, nil)
-          return unless name || Kernel.girb_caller_locations(1, 8).girb_any? { Rewritings.of_path(_1.girb_path) }
+          return unless name || Kernel.girb_caller_locations(1, 12).girb_any? { Rewritings.of_path(_1.girb_path) }
 
           rewritten = rewrite(code, name || UNNAMED, line)
           return unless rewritten
