@@ -18,18 +18,21 @@ module Girb
       NO_TEXT = 1
       TEXT_BYTES = 4000
       # The values nearest to the failure are described in the most depth.
-      RECENT_CHUNKS = 4
+      RECENT_CHUNKS = 10
       RECENT_MEMBERS = 5000
       OLDER_MEMBERS = 32
-      MEMBER_BUDGET = 40_000
+      # How many members the last pictures may have in all, at a failure and otherwise.
+      FAILURE_BUDGET = 40_000
+      ROUTINE_BUDGET = 2000
       DEPTH = 3
 
       @references = {}.compare_by_identity
 
       class << self
         # Returns the fields of one batch. The chunks' entries are replaced.
-        def encode(chunks, subjects)
+        def encode(chunks, subjects, budget)
           begin_table
+          @budget = budget
           subjects = subjects.girb_map { |subject| reference(subject) }
           index = chunks.size
           while (index -= 1) >= 0
@@ -51,7 +54,6 @@ module Girb
           @table = "".girb_b
           @texts = "".girb_b
           @pictures = 0
-          @budget = MEMBER_BUDGET
         end
 
         def packed(chunks)
@@ -84,8 +86,8 @@ module Girb
         def describe_waiting(members)
           depth = 0
           while @waiting.size > 0
-            limit = (depth += 1) > DEPTH || @budget < 0 ? 0 : members
-            @waiting.girb_slice!(0, @waiting.size).girb_each { |object| describe(object, limit) }
+            limit = (depth += 1) > DEPTH ? 0 : members
+            @waiting.girb_slice!(0, @waiting.size).girb_each { |object| describe(object, @budget < 0 ? 0 : limit) }
             members = OLDER_MEMBERS
           end
           @rows.girb_pack("q<*", buffer: @table)

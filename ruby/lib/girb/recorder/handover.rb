@@ -68,7 +68,8 @@ module Girb
           header = [kind, @sender, @sent]
           @sender = Channel.process
           @sent += 1
-          Channel.ask(*header, *Batch.encode(held, []), *Batch.encode(others, subjects), *fields)
+          budget = subjects.size > 0 ? Batch::FAILURE_BUDGET : Batch::ROUTINE_BUDGET
+          Channel.ask(*header, *Batch.encode(held, [], budget), *Batch.encode(others, subjects, budget), *fields)
         end
 
         # Mutex#lock is not allowed in a signal handler, which may also have interrupted the owner.

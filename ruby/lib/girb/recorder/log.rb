@@ -17,7 +17,7 @@ module Girb
       RESTING = Pictures::RESTING
       COUNTS = Segments::COUNTS
       # Small, so that few large values pile up between two looks at the memory.
-      CHUNK_ENTRIES = 1024
+      CHUNK_ENTRIES = 384
       LAST_FRAME = [0] # rubocop:disable Style/MutableConstant
 
       # Every call goes through these two, and an alias on an object of our own is the fastest way to pin

@@ -17,8 +17,8 @@ module Girb
       HEAD = 200_000
       TAIL = 600_000
       RECENT = 40_000
-      SAMPLE_CHUNKS = 150
-      OLDER_CHUNKS = 1000
+      SAMPLE_CHUNKS = 400
+      OLDER_CHUNKS = 2600
 
       HOLDERS = [] # rubocop:disable Style/MutableConstant
       WAITING = [] # rubocop:disable Style/MutableConstant
