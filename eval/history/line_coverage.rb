@@ -7,19 +7,20 @@ require "coverage"
 module History
   # Wraps the method that runs one test, in each framework.
   module LineCoverage
-    LIBRARY = "#{Dir.pwd}/lib/".freeze
+    # A test may change the directory.
+    ROOT = "#{Dir.pwd}/".freeze
     OUTPUT = File.open(ENV.fetch("GIRB_EVAL_TESTS"), "ab").tap { _1.sync = true }
 
     def self.measure(failure_of)
       Coverage.result(stop: false, clear: true)
       yield
     ensure
-      files = Coverage.result(stop: false, clear: true).select { |path, _| path.start_with?(LIBRARY) }
+      files = Coverage.result(stop: false, clear: true).select { |path, _| path.start_with?("#{ROOT}lib/") }
       lines = files.to_h { |path, counts| [relative(path), (1..counts.size).select { counts[_1 - 1]&.positive? }] }
       OUTPUT.write(Marshal.dump([lines, failure_of.call&.map { relative(_1) }]))
     end
 
-    def self.relative(path) = path.delete_prefix("#{Dir.pwd}/")
+    def self.relative(path) = path.delete_prefix(ROOT)
 
     # Minitest's.
     module Test

@@ -223,7 +223,9 @@ fn a_recorded_run_shows_the_model_no_filtered_value() {
         label = \"#{name} #{Member.first.diagnosis}\"\nwarn label\n{ name => pin }.fetch(iban)\n";
     let scenario = club(true).with_file("report.rb", script);
     let command = ["bin/rails", "runner", "report.rb"];
-    let why = scenario.mcp(&[]).call("why", json!({"command": command, "expression": "iban"}));
+    assert_no_secret(scenario.mcp(&[]).call("why", json!({"command": command})));
+    let arguments = json!({"command": command, "expression": "iban", "json": true});
+    let why = scenario.mcp(&[]).call("why", arguments);
     assert_contains!(why, "KeyError", "Ann [FILTERED]");
     assert_contains!(why["expression"]["value"], "[FILTERED]");
     assert_no_secret(why);
