@@ -39,7 +39,7 @@ fn the_method_that_made_the_wrong_part_is_first_with_its_values_and_its_callers(
         ("lib/invoices.rb:25".into(), &json!("Invoices::Printer#money"))
     );
     assert_says(&first["reason"], "the first value with the wrong part; no passing test ran this");
-    assert_eq!((&failure["origin"], &failure["confidence"]), (&Value::Null, &json!("high")));
+    assert_eq!((&failure["origin"], &failure["confidence"]), (&Value::Null, &json!("medium")));
     let lines: Vec<_> =
         failure["source"].as_array().unwrap().iter().map(|it| &it["line"]).collect();
     assert_eq!(lines, [19, 20, 23, 25, 26]);
@@ -86,11 +86,7 @@ fn among_many_methods_only_an_accident_has_an_origin() {
         def test_nil = assert_equal(1, Invoices.print('a; 1; 1') && Invoices::Reader.new.count(nil))\n";
     let report = report(&invoices(tests), &["test/invoices_test.rb"]);
     let crash = failure_named(&report, "crash");
-    assert!(
-        places(&crash["suspects"])[..3]
-            .contains(&place(crash["chain"].as_array().unwrap().last().unwrap())),
-        "{crash:#}"
-    );
+    assert_origin(&crash, "lib/invoices.rb:7");
     let asserted = failure_named(&report, "nil");
     assert_eq!(asserted["origin"], Value::Null, "{asserted:#}");
     assert!(

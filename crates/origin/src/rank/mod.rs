@@ -24,8 +24,8 @@ const MANY_TESTS: u32 = 5;
 /// Among few methods, one this likely goes before any line, if passing tests have had a say.
 const LIKELY: f32 = 0.2;
 /// Among many, a bad value is often made by design. So an origin is stated only for an accident, and where
-/// passing tests ran it too, only in a method this likely.
-const LIKELY_ORIGIN: f32 = 0.5;
+/// passing tests ran it too, only if no other method is this likely.
+const RIVAL: f32 = 0.35;
 /// A method less likely than this makes way for a line outside any method, such as a constant's.
 const UNLIKELY: f32 = 0.03;
 const LEADING_LINES: usize = 3;
@@ -76,9 +76,10 @@ pub fn rank(run: &Run, test: Option<&Segment>, candidates: &Candidates) -> Ranki
     let is_large = test.is_some() && methods.len() >= MANY_METHODS;
     let holds = |it: &Ranked, site: SiteId| program.method_of(site) == it.lead.method;
     let origin = candidates.origin.clone().filter(|&(site, _)| {
-        let is_usual = program[site].is_test || run.coverage().of(program[site].arm).passed > 0;
-        let is_likely = || holds(&methods[0], site) && methods[0].chance >= LIKELY_ORIGIN;
-        !is_large || (candidates.is_accident && (!is_usual || is_likely()))
+        let is_usual = run.coverage().of(program[site].arm).passed > 0;
+        let has_rival = || !holds(&methods[0], site) && methods[0].chance >= RIVAL;
+        !is_large
+            || (candidates.is_accident && !program[site].is_test && !(is_usual && has_rival()))
     });
     let of_method = |it: &Ranked| {
         let birth = candidates.origin.clone().filter(|&(site, _)| holds(it, site));
