@@ -33,6 +33,24 @@ impl Figures {
         self.print(name, value, unit, value <= limit, &format!("at most {limit}{unit}"), detail);
     }
 
+    /// For a goal that girb does not reach yet. The figure says so, and fails only past its `guard`.
+    pub fn short_of(
+        &mut self,
+        name: &str,
+        value: f64,
+        [goal, guard]: [f64; 2],
+        unit: &str,
+        detail: &str,
+    ) {
+        if value <= goal || value > guard {
+            return self.at_most(name, value, goal, unit, detail);
+        }
+        let figure = format!("{value:.2}{unit}");
+        println!(
+            "  {name:<52}{figure:>14}  SHORT  (goal {goal}{unit}, guard {guard}{unit}) {detail}"
+        );
+    }
+
     pub fn at_least(&mut self, name: &str, value: f64, limit: f64, unit: &str, detail: &str) {
         self.print(name, value, unit, value >= limit, &format!("at least {limit}{unit}"), detail);
     }

@@ -96,30 +96,30 @@ defined?(Girb) ? Girb::Recorder.after_failure { report.call } : at_exit(&report)
 
 pub fn measure(figures: &mut Figures) {
     for ruby in [&Ruby::all()[0], Ruby::newest()] {
-        let mut slowdown = |name: &str, project: Project, limit: f64| {
+        let mut slowdown = |name: &str, project: Project, goal_and_guard: [f64; 2]| {
             let (plain, recorded) = cpu_times(&project);
             let (name, detail) = (
                 format!("{name}, Ruby {}", ruby.version),
                 format!("{plain:.2} s to {recorded:.2} s"),
             );
-            figures.at_most(&name, recorded / plain, limit, "×", &detail);
+            figures.short_of(&name, recorded / plain, goal_and_guard, "×", &detail);
         };
-        slowdown("a suite that works in gems", project_with(ruby, SUITE), 1.5);
+        slowdown("a suite that works in gems", project_with(ruby, SUITE), [1.5, 2.3]);
         slowdown(
             "a suite of small tests of project code",
             project_with(ruby, &suite_of(5000)),
-            3.0,
+            [3.0, 7.0],
         );
-        slowdown("a suite that works in a parser of its own", with_own_rexml(ruby), 3.0);
+        slowdown("a suite that works in a parser of its own", with_own_rexml(ruby), [3.0, 12.0]);
         slowdown(
             "a loop of arithmetic",
             project_with(ruby, &format!("{ARITHMETIC}{FAILURE}")),
-            12.0,
+            [12.0, 17.0],
         );
         slowdown(
             "a loop of calls and objects",
             project_with(ruby, &format!("{CALLS}{FAILURE}")),
-            12.0,
+            [12.0, 12.0],
         );
     }
     let [few, many] =

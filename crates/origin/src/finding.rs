@@ -19,6 +19,7 @@ use crate::rules::fault::{Blame, Fault};
 use crate::rules::origins::trail;
 use crate::rules::raise_site::{RaiseSite, Thrown, parse_backtrace};
 use crate::rules::wrong_part;
+use crate::wording::statement;
 
 /// The first suspect is known only when all tests have run, so this many methods keep their values until then.
 const SNAPSHOTS: usize = 25;
@@ -196,6 +197,8 @@ fn explain<'a>(past: &Past<'a>, blame: Blame<'a>, finding: &mut Finding) -> Vec<
             let trail = trail(past, lead, start, fault);
             let last = trail.steps[trail.steps.len() - 1];
             failure.chain = presenting::chain(past.program, &trail.steps);
+            let entry = trail.steps.iter().rfind(|it| !past.site(**it).is_test);
+            candidates.entry = entry.map(|it| (it.moment.site, statement(past, *it)));
             candidates.origin = trail.reason.map(|reason| (last.moment.site, reason));
             if trail.is_lost && !matches!(fault, Fault::Unexpected) {
                 failure.notes.push(format!(

@@ -36,6 +36,8 @@ type Suspect = (SiteId, String);
 #[derive(Default)]
 pub struct Candidates {
     pub origin: Option<Suspect>,
+    /// The earliest step outside the tests that the bad value passed through.
+    pub entry: Option<Suspect>,
     /// Neither an assertion nor a `raise` ended it.
     pub is_accident: bool,
     pub unseen_writes: Vec<SiteId>,
@@ -105,10 +107,9 @@ pub fn rank(run: &Run, test: Option<&Segment>, candidates: &Candidates) -> Ranki
         if methods.get(SUSPECTS - 1).is_some_and(|it| it.chance < UNLIKELY) {
             suspects.splice(suspects.len() - 1..suspects.len() - 1, loose);
         }
-        let birth = candidates
-            .origin
-            .clone()
-            .filter(|&(site, _)| candidates.is_accident && !program[site].is_test);
+        let birth = candidates.origin.clone().filter(|&(site, _)| !program[site].is_test);
+        let birth =
+            birth.or_else(|| candidates.entry.clone().filter(|_| candidates.origin.is_some()));
         let place = suspects.len().min(LEADING_LINES - 1);
         suspects.splice(place..place, birth);
         suspects.extend(unseen);
