@@ -31,8 +31,10 @@ fn failure_named(report: &Value, name: &str) -> Value {
 
 #[test]
 fn the_method_that_made_the_wrong_part_is_first_with_its_values_and_its_callers() {
-    let failure =
-        failure_named(&report(&invoices(SMALL_CHANGE), &["test/invoices_test.rb"]), "one");
+    let failure = failure_named(
+        &report(&invoices(SMALL_CHANGE), &["test/invoices_test.rb", "--seed", "1"]),
+        "one",
+    );
     let first = &failure["suspects"][0];
     assert_eq!(
         (place(first), &first["method"]),
@@ -64,7 +66,7 @@ fn failures_with_one_cause_are_one_short_report() {
 #[test]
 fn the_queries_that_a_report_ends_with_have_answers_also_for_an_older_run() {
     let project = invoices(SMALL_CHANGE);
-    let id = report(&project, &["test/invoices_test.rb"])["run"].take();
+    let id = report(&project, &["test/invoices_test.rb", "--seed", "1"])["run"].take();
     report(&project, &["ruby", "-e", "1"]);
     let shown = text(&run(girb_why(&project, &["--run", id.as_str().unwrap()])).stdout);
     let queries: Vec<_> =
@@ -84,7 +86,7 @@ fn the_queries_that_a_report_ends_with_have_answers_also_for_an_older_run() {
 fn among_many_methods_only_an_accident_has_an_origin() {
     let tests = "  def test_crash = Invoices.print('tea; 1')\n  \
         def test_nil = assert_equal(1, Invoices.print('a; 1; 1') && Invoices::Reader.new.count(nil))\n";
-    let report = report(&invoices(tests), &["test/invoices_test.rb"]);
+    let report = report(&invoices(tests), &["test/invoices_test.rb", "--seed", "1"]);
     let crash = failure_named(&report, "crash");
     assert_origin(&crash, "lib/invoices.rb:7");
     let asserted = failure_named(&report, "nil");
