@@ -17,7 +17,7 @@ type Words = FxHashSet<String>;
 /// What a failure is called, and what the code that met it says.
 pub struct Vocabulary {
     file: Words,
-    /// With its class or its groups.
+    /// With its class or its groups. A script has no name, so its code stands in.
     full_name: Words,
     own_name: Words,
     code: Words,
@@ -31,7 +31,7 @@ impl Vocabulary {
             file: words(file_stem(path))
                 .filter(|it| !WORDS_OF_ANY_TEST_FILE.contains(&it.as_str()))
                 .collect(),
-            full_name: words(test).collect(),
+            full_name: words(if test.is_empty() { code } else { test }).collect(),
             own_name: words(own_name).collect(),
             code: words(code).collect(),
             error: words(error).take(WORDS_OF_ERROR).collect(),
