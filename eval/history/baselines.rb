@@ -6,6 +6,8 @@ require "tempfile"
 module History
   # What a backtrace and Ochiai make of a bug, from one plain run. Both rank the methods of lib/.
   class Baselines
+    PRELOAD = "-r#{__dir__}/line_coverage".freeze
+
     # Methods by falling score. Those of one score come in random order, so a place is only likely.
     Ranking = Data.define(:ahead, :tied, :right) do
       def self.of(scores, &right)
@@ -24,7 +26,7 @@ module History
       @bug = bug
       @methods = Hash.new { |known, file| known[file] = line_ranges(Prism.parse_file("#{bug.folder}/#{file}").value) }
       @tests = Tempfile.create do |file|
-        bug.run(bug.command, "RUBYOPT" => "-r#{__dir__}/line_coverage", "GIRB_EVAL_TESTS" => file.path)
+        bug.run(measured(bug.command), "RUBYOPT" => PRELOAD, "GIRB_EVAL_TESTS" => file.path)
         [].tap { |tests| tests << Marshal.load(file) until file.eof? } # rubocop:disable Security/MarshalLoad
       end
     end
@@ -50,6 +52,9 @@ module History
     end
 
     private
+
+    # Ruby loads what its own options require before what RUBYOPT does.
+    def measured(command) = command.first == "ruby" ? command.dup.insert(1, PRELOAD) : command
 
     def ranking(scores) = Ranking.of(scores) { |file, lines| @bug.faulty?(file, lines.begin) }
 
