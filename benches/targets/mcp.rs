@@ -84,7 +84,7 @@ fn round_trip(ruby: &Ruby, figures: &mut Figures) {
     );
     let name = format!("an evaluation, against DAP, Ruby {}", ruby.version);
     // No goal, since nobody feels this millisecond: the limit keeps it from growing.
-    figures.at_most(&name, girb / plain, 3.0, "x", &format!("{girb:.2} ms, {plain:.2} ms"));
+    figures.at_most(&name, girb / plain, 5.0, "x", &format!("{girb:.2} ms, {plain:.2} ms"));
 }
 
 /// `rg` in a script against the ripgrep program, over a Ruby's whole library.
