@@ -8,6 +8,7 @@ AllCops:
     - "pkg/**/*"
     # Programs with planted bugs, whose line numbers are the expected results.
     - "eval/cases/**/*"
+    - "eval/kinds/cases/**/*"
     - "examples/**/*"
     - "tests/fixtures/{fibers,stubs}/*"
     - "tests/fixtures/runs/shop/*"
