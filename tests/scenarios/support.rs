@@ -41,27 +41,43 @@ pub fn on_every_ruby(scenario: impl Fn(&'static Ruby) + Sync) {
 pub struct Repl {
     pub ruby: &'static Ruby,
     pub is_pry: bool,
+    /// The `lib` folder of another IRB than the Ruby's own.
+    pub irb: Option<String>,
 }
 
 impl Repl {
     /// Its `girb`, when given no command, opens this console.
     pub fn scenario(&self) -> Scenario {
         let scenario = Scenario::new(self.ruby);
-        if self.is_pry { scenario.with_pry() } else { scenario }
+        match &self.irb {
+            Some(folder) => scenario.with_env("RUBYLIB", folder),
+            None if self.is_pry => scenario.with_pry(),
+            None => scenario,
+        }
     }
 }
 
 /// Runs a scenario in each Ruby's IRB, and in Pry on the oldest Ruby and the newest, which differ in their line editor.
+/// `GIRB_TEST_IRBS` adds more IRBs, on the second Ruby.
 pub fn in_every_console(scenario: impl Fn(&Repl) + Sync) {
-    let last = Ruby::all().len() - 1;
-    for (index, ruby) in Ruby::all().iter().enumerate() {
-        for is_pry in [false, true].into_iter().filter(|pry| !pry || [0, last].contains(&index)) {
-            let name = format!("{}, Ruby {}", if is_pry { "Pry" } else { "IRB" }, ruby.version);
-            std::thread::scope(|scope| {
-                let thread = std::thread::Builder::new().name(name);
-                thread.spawn_scoped(scope, || scenario(&Repl { ruby, is_pry })).unwrap();
-            });
-        }
+    let rubies = Ruby::all();
+    let own = rubies.iter().map(|ruby| Repl { ruby, is_pry: false, irb: None });
+    let ends = rubies.iter().enumerate().filter(|(index, _)| [0, rubies.len() - 1].contains(index));
+    let prys = ends.map(|(_, ruby)| Repl { ruby, is_pry: true, irb: None });
+    let (folders, ruby) =
+        (std::env::var("GIRB_TEST_IRBS").unwrap_or_default(), rubies.get(1).unwrap_or(&rubies[0]));
+    let others = folders.split_terminator(':').map(|it| Repl {
+        ruby,
+        is_pry: false,
+        irb: Some(it.to_owned()),
+    });
+    for repl in own.chain(prys).chain(others) {
+        let console = repl.irb.as_deref().unwrap_or(if repl.is_pry { "Pry" } else { "IRB" });
+        std::thread::scope(|scope| {
+            let thread =
+                std::thread::Builder::new().name(format!("{console}, Ruby {}", repl.ruby.version));
+            thread.spawn_scoped(scope, || scenario(&repl)).unwrap();
+        });
     }
 }
 

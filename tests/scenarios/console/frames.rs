@@ -107,7 +107,7 @@ fn with_tty_a_prompt_reads_the_terminal_and_the_program_its_input() {
         for stop in ["binding.irb", "require 'debug'; debugger", "require 'pry'; binding.pry"] {
             let program =
                 format!("first = gets\n{stop}\nputs \"left: #{{$stdin.read.inspect}}\"\n");
-            let scenario = Repl { ruby, is_pry: stop.contains("pry") }.scenario();
+            let scenario = Repl { ruby, is_pry: stop.contains("pry"), irb: None }.scenario();
             let scenario = scenario.with_file("app.rb", &program);
             let mut command = scenario.project.command("sh");
             command.args(["-c", r#"printf 'a\nb\nc\n' | "$0" exec --tty app.rb"#, GIRB]);

@@ -164,3 +164,16 @@ fn the_console_says_that_a_fix_will_be_written_before_it_asks() {
     console.run("n");
     assert_eq!(console.project.read("lib/prices.rb"), PRICES);
 }
+
+#[test]
+fn an_agent_needs_no_key_from_the_report_to_the_verified_fix() {
+    let scenario = shop().without_model();
+    let mut client = scenario.mcp(&[]);
+    assert_contains!(client.call("why", json!({"command": "ruby app.rb"})), "lib/prices.rb:5");
+    client.call("launch", json!({"command": "ruby app.rb"}));
+    assert_eq!(client.call("evaluate_code", json!({"code": "count + 1"}))["result"], "4");
+    let concluded = client.call("debug", super::last_step(json!({"confidence": "certain"})));
+    assert_eq!(concluded["status"], "certain_confidence_proceed_with_fix");
+    assert_eq!(client.call("verify_fix", fix_with(RIGHT))["verified"], true);
+    assert!(scenario.model.requests().is_empty());
+}
