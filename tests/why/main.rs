@@ -2,6 +2,7 @@
 
 mod cases;
 mod endings;
+mod expectations;
 mod fidelity;
 mod generated;
 mod library;

@@ -15,6 +15,7 @@ use crate::rank::{self, Candidates};
 use crate::report::{Confidence, Error, Failure, Location, Origin, Suspect, ThreadStack};
 use crate::rules::blame::blame;
 use crate::rules::difference::{self, Difference};
+use crate::rules::expectations;
 use crate::rules::fault::{Blame, Fault};
 use crate::rules::origins::trail;
 use crate::rules::raise_site::{RaiseSite, Thrown, parse_backtrace};
@@ -163,16 +164,20 @@ fn raised(past: &Past, errors: &[Exception], directory: &Path, mut finding: Find
     let (blame, site, thrown) = blames.swap_remove(clearest.unwrap_or(0));
     let printing = site.printing(past, thrown);
     let steps = past.start.min(printing.start)..printing.start;
-    let blamed = explain(past, blame, &mut finding);
+    let unmet = expectations::unmet(past, thrown, site);
+    let blame = unmet.blame.unwrap_or(blame);
+    let is_told = matches!(blame, Blame::Unclear) && !unmet.clues.is_empty();
+    let blamed = if is_told { Vec::new() } else { explain(past, blame, &mut finding) };
     let actual = blamed.first().copied().filter(|_| thrown.is_assertion());
     let difference = actual.and_then(|actual| {
-        let assertion = Invocation::at(past, site.operation?)?;
-        Difference::between(difference::expected(past, &assertion, actual)?, actual.value)
+        let asserted =
+            || difference::expected(past, &Invocation::at(past, site.operation?)?, actual);
+        Difference::between(unmet.expected.or_else(asserted)?, actual.value)
     });
     let wrong_part = actual
         .and_then(|it| wrong_part::first_appearance(past, steps.clone(), it, difference.as_ref()));
     finding.failure.difference = difference.as_ref().map(presenting::difference);
-    let influences = influences(past, site, &blamed, wrong_part, printing);
+    let influences = influences(past, site, &blamed, wrong_part, &unmet.clues, printing);
     let (test, error) = (finding.failure.test.as_deref(), wrapped[wrapped.len() - 1].message());
     let case = Case { test, error, raise: site, steps, wrong_part, influences: &influences };
     finding.candidates.leads = leads::gather(past, &case);
@@ -268,6 +273,7 @@ fn timed_out(
             site,
             &conditions::of_loops(past, after),
             None,
+            &[],
             0..0,
         ));
     }

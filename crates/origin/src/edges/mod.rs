@@ -1,7 +1,7 @@
 //! Data and control dependence: for a value at a step, where it was one step earlier, and what chose the way.
 //!
 //! The modules are listed so that each uses only those before it: `past`, `invocation`, `changes`,
-//! `conditions`, `places`, `makers`, `elements`, `stores`, `containers`, `variables`, `lookups`,
+//! `conditions`, `withheld`, `places`, `makers`, `elements`, `stores`, `containers`, `variables`, `lookups`,
 //! `arguments`, `verdicts`, `frameworks`, `flow`, `slice`.
 
 pub mod arguments;
@@ -20,3 +20,4 @@ pub mod slice;
 pub mod stores;
 pub mod variables;
 pub mod verdicts;
+pub mod withheld;

@@ -11,6 +11,7 @@ use crate::edges::places::Lookup;
 use crate::edges::slice::{self, COPIED, LOCATED, Visit};
 use crate::edges::{conditions, verdicts};
 use crate::rules::anomalies::surprise;
+use crate::rules::expectations::Clue;
 use crate::rules::origins::nil_reasons::why_nil;
 use crate::rules::raise_site::RaiseSite;
 use crate::wording::{because, given, near_key, statement};
@@ -19,6 +20,7 @@ use crate::wording::{because, given, near_key, statement};
 const KEPT: usize = 1500;
 /// The rest of a result counts for less, once the part that is wrong is known.
 const BESIDE_WRONG_PART: f32 = 0.85;
+const NEXT_CLUE: f32 = 0.97;
 
 pub struct Influence {
     pub site: SiteId,
@@ -37,17 +39,19 @@ pub fn influences<'a>(
     raise: RaiseSite,
     blamed: &[Sighting<'a>],
     wrong_part: Option<Sighting<'a>>,
+    clues: &[Clue<'a>],
     ignored: Range<StepId>,
 ) -> Vec<Influence> {
     let last = past.sighting(raise.after);
     let failing = raise.operation.map_or(last, |moment| moment.seeing(last.value, Aspect::Running));
     let guard =
         raise.is_explicit(past).then(|| conditions::guard_of(past, failing.moment)).flatten();
-    let whole = if wrong_part.is_some() { BESIDE_WRONG_PART } else { 1.0 };
+    let whole = if wrong_part.is_some() || !clues.is_empty() { BESIDE_WRONG_PART } else { 1.0 };
     let mut starts: Vec<_> =
         blamed.iter().map(|it| (whole, *it)).chain(guard.map(|it| (COPIED, it))).collect();
     starts.extend(wrong_part.map(|it| (1.0, it)));
-    starts.push((if blamed.is_empty() { 1.0 } else { LOCATED }, failing));
+    starts.extend(clues.iter().zip(0..).map(|(it, index)| (NEXT_CLUE.powi(index), it.sighting)));
+    starts.push((if blamed.is_empty() && clues.is_empty() { 1.0 } else { LOCATED }, failing));
 
     let mut found: FxHashMap<SiteId, (Visit, Option<String>)> = FxHashMap::default();
     slice::walk(past, &starts, ignored, |visit| {
@@ -58,6 +62,11 @@ pub fn influences<'a>(
             found.insert(visit.sighting.moment.site, (visit, surprise));
         }
     });
+    for clue in clues.iter().rev() {
+        if let Some((visit, surprise)) = found.get_mut(&clue.sighting.moment.site) {
+            (visit.is_copy, *surprise) = (false, Some(clue.reason.clone()));
+        }
+    }
     let mut found: Vec<_> = found.into_iter().collect();
     found.sort_by(|(left, (own, _)), (right, (other, _))| {
         other.weight.total_cmp(&own.weight).then(left.cmp(right))

@@ -10,9 +10,13 @@ use crate::edges::past::{Moment, Past};
 const ASSERTIONS: &[&str] = &[
     "Minitest::Assertion",
     "RSpec::Expectations::ExpectationNotMetError",
-    "RSpec::Mocks::MockExpectationError",
     "Test::Unit::AssertionFailedError",
 ];
+
+const MOCKS: &[&str] =
+    &["MockExpectationError", "Mocha::ExpectationError", "RSpec::Mocks::MockExpectationError"];
+/// Mocha raises the test framework's own class, and begins its message with one of these.
+const MOCHAS_WORDS: &[&str] = &["not all expectations were satisfied", "unexpected invocation"];
 
 /// An exception, with its backtrace as paths and lines.
 pub struct Thrown<'a> {
@@ -58,7 +62,12 @@ impl<'a> Thrown<'a> {
     }
 
     pub fn is_assertion(&self) -> bool {
-        self.is_any(ASSERTIONS)
+        self.is_any(ASSERTIONS) || self.is_any(MOCKS)
+    }
+
+    pub fn is_about_mock(&self) -> bool {
+        let is_mochas = || MOCHAS_WORDS.iter().any(|words| self.message().starts_with(words));
+        self.is_any(MOCKS) || (self.is_assertion() && is_mochas())
     }
 
     pub fn is_about_arity(&self) -> bool {
@@ -112,7 +121,10 @@ impl RaiseSite {
             Some(RaiseSite { after, at, operation, line: *line })
         });
         // A backtrace can be set to anything.
-        found.or_else(|| Some(RaiseSite::after(past, innermost?, at)))
+        let found = found.or_else(|| Some(RaiseSite::after(past, innermost?, at)));
+        // Mocks are checked once the test's own code has ended.
+        let after = at.checked_sub(1).filter(|&it| it >= past.start && thrown.is_about_mock());
+        found.or(after.map(|it| RaiseSite { operation: None, ..RaiseSite::after(past, it, at) }))
     }
 
     pub fn after(past: &Past, after: StepId, at: StepId) -> RaiseSite {

@@ -147,6 +147,14 @@ pub enum Does {
     ExpectsEqual,
     /// An assertion whose second argument is the actual value.
     ExpectsFirst,
+    /// An assertion or a matcher that wants its block to raise.
+    ExpectsError,
+    /// The same, for a value to be different afterwards.
+    ExpectsChange,
+    /// Tells a mock of the message that its first argument names.
+    ExpectsMessage,
+    /// Gives the arguments of that message.
+    ExpectsArguments,
     /// Holds the actual value for the assertion that follows, as `expect` does.
     WrapsActual,
     /// Stands for `expect(subject)`.

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "caught_errors"
 require_relative "channel"
 require_relative "loader"
 require_relative "messages"
@@ -18,7 +19,7 @@ module Girb
       class << self
         def with_causes(error)
           errors = [error]
-          errors << errors[-1].girb_cause while errors[-1].girb_cause && errors.size < CAUSES
+          errors << error while errors.size < CAUSES && (error = CaughtErrors.cause_of(error))
           errors
         end
 

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "caught_errors"
 require_relative "endings"
 require_relative "log"
 require_relative "pinned"
@@ -28,6 +29,7 @@ module Girb
           watch_minitest
           watch_rspec
           watch_test_unit
+          CaughtErrors.install
         end
 
         private
@@ -39,7 +41,7 @@ module Girb
             minitest_ended(point.girb_self) if point.girb_return_value
           end
           Watch.method_in("/minitest/test.rb", "neuter_exception", :return) do |point|
-            @originals.girb_store(point.girb_return_value, argument(point))
+            @originals.girb_store(point.girb_return_value, Watch.argument(point))
           end
           # A worker of Rails' parallel tests adds this error to each result, after the test has run.
           Watch.method_in("/parallelization/worker.rb", "add_setup_exception", :call) do |point|
@@ -52,11 +54,11 @@ module Girb
           Watch.method_in("/rspec/core/example.rb", "run", :call) { |point| example_began(point.girb_self) }
           Watch.method_in("/rspec/core/example.rb", "finish", :call) { |point| example_ended(point.girb_self) }
           Watch.method_in("/rspec/core/reporter.rb", "notify_non_example_exception", :call) do |point|
-            Endings.failed(argument(point))
+            Endings.failed(Watch.argument(point))
           end
           # `aggregate_failures` gathers failures without raising them.
           Watch.method_in("/rspec/expectations/failure_aggregator.rb", "call", :call) do |point|
-            Log.raised(argument(point))
+            Log.raised(Watch.argument(point))
           end
         end
 
@@ -66,7 +68,7 @@ module Girb
             began(point.girb_self, :@method_name)
           end
           Watch.method_in("/test/unit/testcase.rb", "handle_exception", :call) do |point|
-            @test_cases.girb_fetch(Fiber.girb_current)[1] << argument(point)
+            @test_cases.girb_fetch(Fiber.girb_current)[1] << Watch.argument(point)
           end
           Watch.method_in("/test/unit/testcase.rb", "test_finished", :call) do
             test, errors = @test_cases.girb_delete(Fiber.girb_current)
@@ -75,8 +77,6 @@ module Girb
         end
 
         def field(object, name) = object.girb_instance_variable_get(name)
-
-        def argument(point) = point.girb_binding.girb_local_variable_get(point.girb_parameters[0][1])
 
         def began(test, variable)
           name = field(test, variable)
@@ -119,6 +119,8 @@ module Girb
           Segments.ended(test, Segments::FAILED) do |number|
             failures[0, GATHERED].girb_each { |error| Endings.failed(error, number) }
           end
+        ensure
+          CaughtErrors.forget
         end
 
         def skip?(error)

@@ -17,6 +17,9 @@ module Girb
           @wanted[file] << [name, event, observer]
         end
 
+        # The first one of the method that is observed.
+        def argument(point) = point.girb_binding.girb_local_variable_get(point.girb_parameters[0][1])
+
         def loaded(bytecode)
           path = bytecode.girb_path.girb_b
           @wanted.girb_each_pair do |file, watches|
