@@ -1,0 +1,2 @@
+require_relative "lib/sender"
+Sender.new.deliver

@@ -1,0 +1,3 @@
+require_relative "lib/batch"
+Thread.new { loop { sleep 1 } }
+Batch.new.run([1, 2, 3])

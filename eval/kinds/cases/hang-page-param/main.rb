@@ -1,0 +1,2 @@
+require_relative "lib/api"
+p Import.new(Api.new).run

@@ -1,0 +1,3 @@
+require_relative "lib/slug"
+
+["Hello world", "Tea time", "Salt & pepper"].each { |title| puts Slug.of(title) }

@@ -1,0 +1,3 @@
+require_relative "lib/sorter"
+
+puts Sorter.call(%w[pear apple fig])

@@ -1,0 +1,3 @@
+require_relative "lib/status"
+
+puts Status.ask(Status.serve, "PING")

@@ -1,0 +1,2 @@
+3000.times { |i| warn "warning #{i} " + "x" * 100 }
+puts "done"

@@ -1,0 +1,13 @@
+class Signup
+  def initialize(known) = @known = known
+
+  def clean(address)
+    address = address.strip
+    address = address.downcase
+    address.delete_suffix(".")
+  end
+
+  def taken?(address)
+    @known.include?(clean(address))
+  end
+end

@@ -1,0 +1,5 @@
+Rules::ALL << lambda do |cents, order|
+  next cents unless order[:coupon]
+
+  cents * 9 / 10
+end

@@ -1,0 +1,4 @@
+require_relative "lib/user"
+
+user = User.new("Ida", "May")
+puts user.full_name

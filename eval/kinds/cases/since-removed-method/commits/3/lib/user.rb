@@ -1,0 +1,11 @@
+class User
+  def initialize(first, last)
+    @first = first
+    @last = last
+    @role = :member
+  end
+
+  def display_name
+    "#{@first} #{@last}"
+  end
+end

@@ -1,0 +1,9 @@
+module Import
+  def self.row(line)
+    name, zip = line.split(",")
+    {
+      name: name,
+      postal_code: zip
+    }
+  end
+end

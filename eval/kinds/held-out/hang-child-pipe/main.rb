@@ -1,0 +1,2 @@
+require_relative "lib/archive"
+p Archive.new.listing

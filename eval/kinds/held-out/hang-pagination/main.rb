@@ -1,0 +1,2 @@
+require_relative "lib/catalogue"
+p Catalogue.new.count

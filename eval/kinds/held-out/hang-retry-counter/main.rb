@@ -1,0 +1,2 @@
+require_relative "lib/uplink"
+p Uplink.new.deliver("ping")

@@ -1,0 +1,2 @@
+require_relative "lib/primes"
+puts Primes.up_to(60_000).last

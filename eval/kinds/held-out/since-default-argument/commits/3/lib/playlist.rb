@@ -1,0 +1,13 @@
+class Playlist
+  def initialize(songs, limit: 2) = (@songs = songs; @limit = limit)
+
+  def ranked
+    @songs.sort_by { |song| -song[:plays] }
+  end
+
+  def top
+    ranked.first(@limit)
+  end
+
+  def titles = top.map { |song| song[:title] }
+end

@@ -1,0 +1,16 @@
+class Parking
+  RATE = 150
+  GRACE = 10
+
+  def initialize(minutes) = @minutes = minutes
+
+  def billable
+    return 0 if @minutes <= GRACE
+
+    @minutes
+  end
+
+  def hours = (billable / 60.0).ceil
+  def cents = hours * RATE
+  def ticket = "#{hours} h: #{cents}"
+end

@@ -1,0 +1,14 @@
+class Parking
+  RATE = 150
+  GRACE = 10
+
+  def initialize(minutes) = @minutes = minutes
+
+  def billable
+    @minutes
+  end
+
+  def hours = (billable / 60.0).ceil
+  def cents = hours * RATE
+  def ticket = "#{hours} h: #{cents}"
+end

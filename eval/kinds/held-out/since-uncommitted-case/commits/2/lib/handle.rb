@@ -1,0 +1,9 @@
+class Handle
+  RESERVED = %w[admin root].freeze
+
+  def initialize(text) = @text = text
+  def clean = @text.strip.downcase
+  def reserved? = RESERVED.include?(clean)
+  def long_enough? = clean.length.between?(3, 20)
+  def valid? = long_enough? && !reserved?
+end
