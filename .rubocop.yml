@@ -8,9 +8,10 @@ AllCops:
     - "pkg/**/*"
     # Programs with planted bugs, whose line numbers are the expected results.
     - "eval/cases/**/*"
-    - "eval/kinds/cases/**/*"
+    - "eval/kinds/{cases,held-out}/**/*"
     - "examples/**/*"
     - "tests/fixtures/{fibers,stubs}/*"
+    - "tests/fixtures/rails_cases/**/*"
     - "tests/fixtures/runs/shop/*"
     - "tests/why/cases/**/*"
 
@@ -61,19 +62,19 @@ Style/HashSyntax:
 # These four ask for methods that a program can redefine, which the recorder must not call.
 Style/MultipleComparison:
   Exclude:
-    - "ruby/lib/girb/recorder/*.rb"
+    - "ruby/lib/girb/recorder/**/*.rb"
 
 Style/NumericPredicate:
   Exclude:
-    - "ruby/lib/girb/recorder/*.rb"
+    - "ruby/lib/girb/recorder/**/*.rb"
 
 Style/SymbolProc:
   Exclude:
-    - "ruby/lib/girb/recorder/*.rb"
+    - "ruby/lib/girb/recorder/**/*.rb"
 
 Style/ZeroLengthPredicate:
   Exclude:
-    - "ruby/lib/girb/recorder/*.rb"
+    - "ruby/lib/girb/recorder/**/*.rb"
 
 Style/SpecialGlobalVars:
   # The long names need `require "English"`, which would activate a gem.

@@ -13,7 +13,8 @@ Gem::Specification.new do |spec|
   spec.required_ruby_version = ">= 3.2"
   spec.metadata["rubygems_mfa_required"] = "true"
 
-  patterns = %w[LICENSE README.md ruby/{exe,ext,lib,sig}/**/* Cargo.{toml,lock} .cargo/* {benches,crates,src}/**/*]
+  patterns = %w[LICENSE README.md ruby/{exe,ext,lib,sig}/**/* Cargo.{toml,lock} build.rs .cargo/*
+                {benches,crates,src}/**/*]
   spec.files = Dir.glob(patterns, base: __dir__).select { File.file?("#{__dir__}/#{_1}") }
   spec.require_paths = ["ruby/lib"]
   spec.bindir = "ruby/exe"

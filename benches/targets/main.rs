@@ -6,8 +6,10 @@ mod conversation;
 mod debugger;
 mod figures;
 mod mcp;
+mod questions;
 mod rails;
 mod runs;
+mod server;
 mod why;
 
 use std::process::ExitCode;
@@ -23,9 +25,11 @@ const GROUPS: &[Group] = &[
     ("console", console::measure),
     ("debugger", debugger::measure),
     ("rails", rails::measure),
+    ("server", server::measure),
     ("conversation", conversation::measure),
     ("mcp", mcp::measure),
     ("why", why::measure),
+    ("questions", questions::measure),
     ("runs", runs::measure),
 ];
 

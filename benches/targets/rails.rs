@@ -84,7 +84,7 @@ pub fn measure(figures: &mut Figures) {
         })
     };
     let times = paired_bests(RUNS, || tests(&[]), || tests(&["why", "--no-model"]));
-    report("girb why bin/rails test", times, "s", 2.0);
+    report("girb why bin/rails test", times, "s", 1.5);
 }
 
 /// Two identical processes differ by a few percent, so several pairs are measured.

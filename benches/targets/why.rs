@@ -1,7 +1,7 @@
 //! What recording and analysis cost.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 
 use girb_testkit::{Project, Ruby};
 use nix::sys::resource::{UsageWho, getrusage};
@@ -11,10 +11,10 @@ use serde_json::Value;
 use crate::GIRB;
 use crate::figures::{Figures, paired_bests};
 
-const RUNS: usize = 3;
+pub const RUNS: usize = 3;
 
 /// 150 tests that parse and query XML and CSV with Ruby's own libraries.
-const SUITE: &str = r#"
+pub const SUITE: &str = r#"
 require "csv"
 require "minitest/autorun"
 require "rexml/document"
@@ -58,7 +58,7 @@ class CartTest < Minitest::Test
 end
 "#;
 
-const ARITHMETIC: &str = "
+pub const ARITHMETIC: &str = "
 sum = index = 0
 while index < 3_000_000
   sum = (sum + index * 3) % 1000
@@ -66,7 +66,7 @@ while index < 3_000_000
 end
 ";
 
-const CALLS: &str = r#"
+pub const CALLS: &str = r#"
 class Line
   attr_reader :price
   def initialize(price) = @price = price
@@ -104,17 +104,17 @@ pub fn measure(figures: &mut Figures) {
             );
             figures.short_of(&name, recorded / plain, goal_and_guard, "×", &detail);
         };
-        slowdown("a suite that works in gems", project_with(ruby, SUITE), [1.5, 2.3]);
+        slowdown("a suite that works in gems", project_with(ruby, SUITE), [1.5, 2.0]);
         slowdown(
             "a suite of small tests of project code",
             project_with(ruby, &suite_of(5000)),
-            [3.0, 7.0],
+            [3.0, 4.5],
         );
-        slowdown("a suite that works in a parser of its own", with_own_rexml(ruby), [3.0, 12.0]);
+        slowdown("a suite that works in a parser of its own", with_own_rexml(ruby), [3.0, 6.5]);
         slowdown(
             "a loop of arithmetic",
             project_with(ruby, &format!("{ARITHMETIC}{FAILURE}")),
-            [12.0, 17.0],
+            [12.0, 12.0],
         );
         slowdown(
             "a loop of calls and objects",
@@ -147,11 +147,11 @@ pub fn measure(figures: &mut Figures) {
     }
 }
 
-fn suite_of(count: usize) -> String {
+pub fn suite_of(count: usize) -> String {
     PROJECT_SUITE.replace("COUNT", &count.to_string())
 }
 
-fn project_with(ruby: &Ruby, program: &str) -> Project {
+pub fn project_with(ruby: &Ruby, program: &str) -> Project {
     let project = Project::new(ruby);
     project.write("main.rb", program);
     project
@@ -172,23 +172,30 @@ fn with_own_rexml(ruby: &Ruby) -> Project {
     project
 }
 
-fn command(project: &Project, program: &str, arguments: &[&str]) -> Command {
+pub fn command(project: &Project, program: &str, arguments: &[&str]) -> Command {
     let mut command = project.command(program);
     command.args(arguments).stderr(Stdio::null());
     command
 }
 
-/// The CPU seconds of the plain run, and of girb with the run that it records.
-fn cpu_times(project: &Project) -> (f64, f64) {
+/// The CPU seconds of a command with all that it starts, and how it ended.
+pub fn cpu_time(mut command: Command) -> (f64, ExitStatus) {
     let spent = || {
         let usage = getrusage(UsageWho::RUSAGE_CHILDREN).expect("the children's usage");
         (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6
     };
+    let before = spent();
+    let status = command.output().expect("it starts").status;
+    (spent() - before, status)
+}
+
+/// The CPU seconds of the plain run, and of girb with the run that it records.
+fn cpu_times(project: &Project) -> (f64, f64) {
     let status = command(project, "ruby", &["main.rb"]).output().expect("it starts").status;
-    let seconds = |mut command: Command| {
-        let before = spent();
-        assert_eq!(command.output().expect("it starts").status, status, "{command:?}");
-        spent() - before
+    let seconds = |command: Command| {
+        let (seconds, own) = cpu_time(command);
+        assert_eq!(own, status);
+        seconds
     };
     paired_bests(
         RUNS,
@@ -197,7 +204,7 @@ fn cpu_times(project: &Project) -> (f64, f64) {
     )
 }
 
-fn report(mut command: Command) -> Value {
+pub fn report(mut command: Command) -> Value {
     serde_json::from_slice(&command.output().expect("it starts").stdout).expect("a report")
 }
 
@@ -230,7 +237,7 @@ fn analysis(figures: &mut Figures) {
     }
 }
 
-fn added_memory(figures: &mut Figures, name: &str, program: &str) -> f64 {
+pub fn added_memory(figures: &mut Figures, name: &str, program: &str) -> f64 {
     let project = project_with(Ruby::newest(), &format!("{PEAKS}{program}"));
     let megabytes = |text: &str| -> Vec<f64> {
         let peaks = text.lines().filter_map(|line| line.strip_prefix("peak "));

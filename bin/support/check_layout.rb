@@ -8,7 +8,7 @@ require_relative "rust_module"
 
 # From the bottom up. Crates on one line do not use each other.
 LAYERS = [
-  %w[safety terminal protocol],
+  %w[safety terminal protocol tape],
   %w[target model store],
   %w[trace],
   %w[origin],

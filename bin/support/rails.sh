@@ -8,10 +8,13 @@ source "$(dirname "${BASH_SOURCE[0]}")/rubies.sh"
 RAILS_PREFIX=$GIRB_DEV_CACHE/rails
 RAILS_SUITE=trixie
 RAILS_PACKAGES="ruby-rails ruby-sqlite3 puma ruby-rspec ruby-rspec-rails ruby-bootsnap
-  pry ruby-fakefs ruby-timecop ruby-webmock ruby-slim ruby-haml ruby-simplecov"
+  pry ruby-fakefs ruby-timecop ruby-webmock ruby-slim ruby-haml ruby-simplecov ruby-jbuilder ruby-factory-bot"
 
 has_rails() {
-  [ "$(cat "$RAILS_PREFIX/packages" 2>/dev/null)" = "$RAILS_PACKAGES" ]
+  local package
+  for package in $RAILS_PACKAGES; do
+    grep -qsE "(^| )$package( |$)" "$RAILS_PREFIX/packages" || return 1
+  done
 }
 
 ensure_rails() {

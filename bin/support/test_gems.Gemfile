@@ -4,8 +4,10 @@
 source "https://rubygems.org"
 
 gem "bootsnap", "~> 1.18"
+gem "factory_bot", "~> 6.5"
 gem "fakefs", "~> 2.5"
 gem "haml", "~> 6.3"
+gem "jbuilder", "~> 2.12"
 gem "pry", "~> 0.15.2"
 gem "puma", "~> 6.6"
 gem "rails", "~> 7.2.2"

@@ -8,14 +8,14 @@ require_relative "verdict"
 # How many of each kind must be found, or for healthy programs left alone. None may be wrong.
 # Raise one when the analysis does better.
 FLOORS = {
-  "order" => 0,
-  "output" => 0,
-  "cost" => 0,
-  "since" => 0,
-  "healthy" => 1,
+  "order" => 24,
+  "output" => 17,
+  "cost" => 18,
+  "since" => 15,
+  "healthy" => 18,
 
-  "hang" => 0,
-  "race" => 0
+  "hang" => 29,
+  "race" => 17
 }.freeze
 
 girb, ruby_paths, environment, folder, *wanted = ARGV

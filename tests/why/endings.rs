@@ -122,3 +122,13 @@ fn large_values_are_let_go_without_losing_the_trail() {
     let report = report_on("bad = nil\n300.times { 'x' * 1_000_000 }\nbad.size");
     assert_origin(&report["failures"][0], "main.rb:1");
 }
+
+#[test]
+fn a_ruby_that_is_too_old_runs_unrecorded() {
+    let project = project_with(Ruby::newest(), "p defined?(Girb)\nnil.size");
+    project.write("old.rb", "$VERBOSE = nil\nRUBY_VERSION = '3.1.2'\n$VERBOSE = false");
+    let report = report(&project, &["ruby", "--disable-gems", "-r./old", "main.rb"]);
+    assert_eq!(report["stdout"], "nil\n");
+    assert_says(&report["stderr"], "girb needs Ruby 3.2 or newer");
+    assert_says(&report["notes"], "no Ruby that girb could record");
+}

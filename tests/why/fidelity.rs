@@ -114,6 +114,29 @@ fn odd_encodings_and_exceptions_from_other_threads_reach_the_program_unchanged()
 }
 
 #[test]
+fn an_update_that_no_thread_can_interrupt_loses_nothing() {
+    let program = "@sum = $sum = sum = 0
+        sums, one = Hash.new(0), 1
+        stop = Process.clock_gettime(Process::CLOCK_MONOTONIC) + 2
+        threads = Array.new(3) do
+          Thread.new do
+            Thread.current.priority = -3
+            (1..).find do
+              @sum += 1
+              $sum = ($sum + one) * 1
+              sum += one
+              sums[:all] += one
+              Process.clock_gettime(Process::CLOCK_MONOTONIC) > stop
+            end
+          end
+        end
+        turns = threads.sum(&:value)
+        p [@sum, $sum, sum, sums[:all]].map { |total| turns - total }";
+    let project = project_with(Ruby::newest(), program);
+    assert_eq!(assert_undisturbed(&project, &[]), "[0, 0, 0, 0]\n");
+}
+
+#[test]
 fn the_operators_that_the_recorder_uses_may_be_refined_and_reopened() {
     let program = "module Words\n  refine(Integer) { def +(other) = \"plus #{other}\" }\nend
         $VERBOSE = nil

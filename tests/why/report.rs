@@ -42,6 +42,16 @@ next: girb query values main.rb:4"#;
 }
 
 #[test]
+fn quiet_leaves_out_the_output_unless_nothing_else_tells_what_went_wrong() {
+    let project = project_with(Ruby::newest(), "puts 'noise'.upcase\nnil.size");
+    let explained = run(girb_why(&project, &["--quiet", "main.rb"]));
+    let (stdout, stderr) = (text(&explained.stdout), text(&explained.stderr));
+    assert!(stdout.trim_start().starts_with("error:") && stderr.is_empty(), "{stdout}{stderr}");
+    let unexplained = run(girb_why(&project, &["--quiet", "sh", "-c", "echo full >&2; exit 3"]));
+    assert_eq!(text(&unexplained.stderr), "full\n");
+}
+
+#[test]
 fn the_json_has_the_promised_fields() {
     let report = report_on(PROGRAM);
     let failure = &report["failures"][0];

@@ -80,6 +80,48 @@ fn test_unit() {
 }
 
 #[test]
+fn a_sub_test_case_goes_by_the_name_of_its_class() {
+    let suite = "require 'test/unit'
+        class ShopTest < Test::Unit::TestCase
+          sub_test_case('prices') { test('tea') { assert_equal 3, 2 } }
+        end";
+    assert_eq!(report_on(suite)["failures"][0]["test"], "ShopTest#test: tea");
+}
+
+#[test]
+fn contents_are_known_after_many_tests_and_many_assertions() {
+    let suite = r#"require "minitest/autorun"
+        def shout(words) = words.map { |word| word.upcase }.join(" ")
+        def tidy(text) = shout(text.split).then { |loud| loud.squeeze }
+        class WordsTest < Minitest::Test
+          i_suck_and_my_tests_are_order_dependent!
+          2000.times { |n| define_method("test_#{n}") { assert_equal "A B C D E F", tidy("a b c d e f") } }
+          def test_last
+            30.times { assert_equal "A B C", tidy("a b c") }
+            assert_equal "ONE TWO THREE", tidy("one two three")
+          end
+        end"#;
+    let project = project_with(Ruby::newest(), suite);
+    report(&project, &["main.rb"]);
+    let question = [
+        "query",
+        "--json",
+        "values",
+        "main.rb:2",
+        "word.upcase",
+        "--test",
+        "last",
+        "--offset",
+        "90",
+    ];
+    let answer: Value =
+        serde_json::from_slice(&run(girb(&project, &question)).stdout).expect("JSON");
+    let values: Vec<_> =
+        answer["results"].as_array().expect("a list").iter().map(|it| &it["value"]).collect();
+    assert_eq!(values, [r#""ONE""#, r#""TWO""#, r#""THREE""#]);
+}
+
+#[test]
 fn rspec_under_bundler() {
     let project = with_shop(Rails::empty_project());
     project.write("Gemfile", "gem 'rspec'");

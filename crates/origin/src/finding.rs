@@ -1,24 +1,32 @@
 //! Takes one failure through the pipeline.
 
+mod handled;
+mod threads;
+
 use std::path::Path;
 
-use girb_trace::{Cause, Exception, File, Kind, Program, Run, SiteId, StepId, ThreadState};
+use girb_trace::{Cause, Exception, File, Kind, Program, Run, SiteId, StepId};
 
 use crate::edges::invocation::Invocation;
 use crate::edges::past::{Past, Sighting};
-use crate::edges::{conditions, variables};
+use crate::edges::variables;
 use crate::listing::Snapshot;
+use crate::pollution::{self, Pollution, Symptom};
 use crate::presenting::{self, location, location_in};
+use crate::questions::since::{Evidence, Since};
 use crate::rank::influences::influences;
 use crate::rank::leads::{self, Case};
 use crate::rank::{self, Candidates};
-use crate::report::{Confidence, Error, Failure, Location, Origin, Suspect, ThreadStack};
+use crate::remarks::Remarks;
+use crate::report::{Confidence, Error, Failure, Location, Origin};
+use crate::rules::arithmetic;
 use crate::rules::blame::blame;
 use crate::rules::difference::{self, Difference};
 use crate::rules::expectations;
 use crate::rules::fault::{Blame, Fault};
 use crate::rules::origins::trail;
-use crate::rules::raise_site::{RaiseSite, Thrown, parse_backtrace};
+use crate::rules::rails::{self, Beside, Failing};
+use crate::rules::raise_site::{RaiseSite, Thrown};
 use crate::rules::wrong_part;
 use crate::wording::statement;
 
@@ -33,22 +41,28 @@ pub struct Finding {
     pub index: usize,
     /// It may only echo the failure of another process.
     pub is_second_hand: bool,
+    /// It is a hang in which the process only waits for another, or for the world outside.
+    pub is_only_waiting: bool,
     /// How many steps came before it, until more are added.
     pub at: StepId,
     /// Complete except for its suspects, which depend on tests that are still to run.
     failure: Failure,
     candidates: Candidates,
+    /// Suspects that go before any that are ranked. With them, no origin is stated.
+    leading: Vec<(SiteId, String)>,
+    remarks: Remarks,
     /// By method.
     snapshots: Vec<(SiteId, Snapshot)>,
     /// How many of its exceptions only wrap the one that is reported.
     wrappers: usize,
+    pollution: Option<Pollution>,
 }
 
 impl Finding {
     pub fn ranked(&self, run: &Run) -> Failure {
         let (program, mut failure) = (run.program(), self.failure.clone());
         let test = run.segment_of(&run.failures()[self.index]);
-        let ranking = rank::rank(run, test, &self.candidates);
+        let ranking = rank::rank(run, test, &self.candidates).led_by(program, &self.leading);
         if let Some((site, reason)) = self.candidates.origin.clone().filter(|_| ranking.has_origin)
         {
             failure.origin = Some(presenting::origin(program, site, reason));
@@ -60,15 +74,31 @@ impl Finding {
             failure.source = snapshot.lines(program, method, ranking.suspects[0].0);
             failure.calls = snapshot.calls;
         }
-        let suspects = ranking.suspects.into_iter().map(|(site, reason)| Suspect {
-            location: location(program, site),
-            method: program.scope_of(site).title.to_string(),
-            reason,
-        });
+        let own = ranking.suspects.iter().take_while(|(site, _)| !program[*site].is_test).count();
+        let suspects = ranking
+            .suspects
+            .into_iter()
+            .map(|(site, reason)| presenting::suspect(program, site, reason));
         failure.suspects = suspects.collect();
+        if self.leading.is_empty() {
+            self.remarks.merge(&mut failure, own);
+        }
         // A message may have been learnt since.
         if let Cause::Raised(errors) = &run.failures()[self.index].cause {
             failure.error = error_of(&errors[self.wrappers..]).unwrap_or(failure.error);
+        }
+        failure
+    }
+
+    /// The same, led by what an earlier test left behind, or by what has changed.
+    pub fn in_context(&self, run: &Run, command: &[String], since: Option<&Since>) -> Failure {
+        let (mut failure, own) = (self.ranked(run), &run.failures()[self.index]);
+        if let Some(pollution) = &self.pollution {
+            pollution.add_to(&mut failure, run.program(), command, own.process > 0);
+        }
+        if let Some(since) = since {
+            let evidence = Evidence::of_failure(run, own, &self.candidates.influences);
+            since.add_to(&mut failure, &evidence);
         }
         failure
     }
@@ -79,37 +109,66 @@ pub fn find(run: &Run, index: usize, directory: &Path) -> Option<Finding> {
     let failure = &run.failures()[index];
     let test = run.segment_of(failure);
     let past = Past::new(run.program(), &run.processes()[failure.process], test);
+    let request = test.and_then(|it| it.request.as_ref());
     let blank = |error| {
-        let failure = Failure { test: test.map(|it| it.name.clone()), ..Failure::new(error) };
+        let failure = Failure {
+            test: test.filter(|_| request.is_none()).map(|it| it.name.clone()),
+            request: request.map(presenting::request),
+            ..Failure::new(error)
+        };
         Finding {
             index,
             is_second_hand: false,
             at: past.trace.end(),
             failure,
             candidates: Candidates::default(),
+            leading: Vec::new(),
+            is_only_waiting: false,
+            remarks: Remarks::default(),
             snapshots: Vec::new(),
             wrappers: 0,
+            pollution: None,
         }
     };
     let mut finding = match &failure.cause {
-        Cause::Raised(errors) => raised(&past, errors, directory, blank(error_of(errors)?)),
-        Cause::Timeout(threads) => {
+        Cause::Raised(errors) if errors.is_empty() => {
+            let message = "the application chose this status, and raised no exception".to_owned();
+            let class = format!("HTTP {}", request?.status);
+            answered(&past, request?.fiber, blank(Error { class, message, cause: None }))
+        }
+        Cause::Raised(errors) => {
+            handled::explain(&past, errors, directory, blank(error_of(errors)?))
+        }
+        Cause::Hang { stop, threads } => {
             let message = "the command was still running when its time was up".to_owned();
-            timed_out(
-                &past,
-                threads,
-                directory,
-                blank(Error { class: "Timeout".to_owned(), message, cause: None }),
-            )
+            let timeout = Error { class: "Timeout".to_owned(), message, cause: None };
+            let mut error = error_of(stop).unwrap_or(timeout);
+            // Ruby's message for a deadlock goes on with the addresses of the threads.
+            error.message.truncate(error.message.find('\n').unwrap_or(error.message.len()));
+            let finding = blank(error);
+            threads::hang(&past, stop.first(), threads, directory, finding)
         }
     };
+    if let Some(request) = request {
+        finding.is_second_hand = false;
+        if !request.is_cause_certain
+            && finding.failure.error.class != format!("HTTP {}", request.status)
+        {
+            let note = "the application chose the status itself, after this exception was rescued";
+            finding.failure.notes.push(note.to_owned());
+        }
+    }
     let likeliest = rank::methods::rank(run, test, &finding.candidates.leads).into_iter();
     let likeliest = likeliest.take(if index < FAILURES_WITH_SNAPSHOTS { SNAPSHOTS } else { 0 });
     let snapshots =
         likeliest.map(|it| (it.lead.method, Snapshot::take(&past, it.lead.method, it.lead.step)));
     finding.snapshots = snapshots.collect();
     if past.own_gaps.iter().any(|&gap| gap <= finding.at) {
-        let whole = if test.is_some() { "this test" } else { "the run" };
+        let whole = match test {
+            _ if request.is_some() => "this request",
+            Some(_) => "this test",
+            None => "the run",
+        };
         let note = format!(
             "the middle of {whole} was dropped to bound memory; its steps were only counted"
         );
@@ -124,7 +183,13 @@ fn error_of(errors: &[Exception]) -> Option<Error> {
     Some(Error { class: first.classes.first()?.clone(), message: first.message.clone(), cause })
 }
 
-fn raised(past: &Past, errors: &[Exception], directory: &Path, mut finding: Finding) -> Finding {
+fn raised(
+    past: &Past,
+    errors: &[Exception],
+    beside: Option<&Beside>,
+    directory: &Path,
+    mut finding: Finding,
+) -> Finding {
     let program = past.program;
     let all: Vec<Thrown> = errors.iter().map(Thrown::new).collect();
     // A runner that prints an error and exits is not the news.
@@ -167,37 +232,83 @@ fn raised(past: &Past, errors: &[Exception], directory: &Path, mut finding: Find
     let unmet = expectations::unmet(past, thrown, site);
     let blame = unmet.blame.unwrap_or(blame);
     let is_told = matches!(blame, Blame::Unclear) && !unmet.clues.is_empty();
-    let blamed = if is_told { Vec::new() } else { explain(past, blame, &mut finding) };
+    let is_unclear = matches!(blame, Blame::Unclear) && !is_told;
+    let trail = explain(past, blame, &mut finding);
+    let blamed: Vec<_> = trail.first().into_iter().chain(trail.last()).copied().collect();
     let actual = blamed.first().copied().filter(|_| thrown.is_assertion());
-    let difference = actual.and_then(|actual| {
-        let asserted =
-            || difference::expected(past, &Invocation::at(past, site.operation?)?, actual);
-        Difference::between(unmet.expected.or_else(asserted)?, actual.value)
-    });
+    let asserted = || difference::expected(past, &Invocation::at(past, site.operation?)?, actual?);
+    let expected = unmet.expected.or_else(asserted);
+    let difference = actual.and_then(|actual| Difference::between(expected?, actual.value));
     let wrong_part = actual
         .and_then(|it| wrong_part::first_appearance(past, steps.clone(), it, difference.as_ref()));
     finding.failure.difference = difference.as_ref().map(presenting::difference);
-    let influences = influences(past, site, &blamed, wrong_part, &unmet.clues, printing);
+    let clues = unmet.clues.iter().map(|it| it.sighting);
+    let symptom = Symptom {
+        raise: site,
+        blamed: &blamed.iter().copied().chain(clues).collect::<Vec<_>>(),
+        is_assertion: thrown.is_assertion(),
+        message: thrown.message(),
+        difference: difference.as_ref(),
+    };
+    finding.pollution = pollution::find(past, &symptom);
     let (test, error) = (finding.failure.test.as_deref(), wrapped[wrapped.len() - 1].message());
+    let path = difference.as_ref().map_or("", |it| &it.path);
+    let failing = Failing { test, thrown, site, trail: &trail, expected, path, printing, beside };
+    let mut evidence = rails::evidence(past, &failing);
+    if is_unclear && !evidence.is_telling() {
+        finding
+            .failure
+            .notes
+            .push("the recording does not single out one value as the cause".to_owned());
+    }
+    let mut clues = unmet.clues;
+    clues.extend(
+        actual
+            .zip(expected)
+            .into_iter()
+            .flat_map(|(got, wanted)| arithmetic::clues(past, got, wanted)),
+    );
+    let is_narrow = evidence.is_telling();
+    clues.append(&mut evidence.clues);
+    let influences =
+        influences(past, site, &blamed, wrong_part, &clues, &evidence.hints, failing.printing);
     let case = Case { test, error, raise: site, steps, wrong_part, influences: &influences };
     finding.candidates.leads = leads::gather(past, &case);
     finding.candidates.influences = influences;
+    finding.candidates.is_narrow = is_narrow;
     finding.candidates.is_accident = !thrown.is_assertion() && !site.is_explicit(past);
     if is_computed_by_library(past, site, &blamed, &finding) {
         finding.candidates.origin = None;
     }
+    finding.remarks =
+        Remarks::of(program, evidence, directory, (&mut finding.failure, &mut finding.candidates));
     finding.at = site.at;
+    threads::add_race(past, &mut finding);
     finding
 }
 
-/// Fills in the chain and the origin. Returns the values that the failure is known to be about.
+/// A request whose status is an error, with no exception: the suspects are what led to that number.
+fn answered(past: &Past, fiber: i64, mut finding: Finding) -> Finding {
+    let status = finding.failure.request.as_ref().map(|it| i64::from(it.status));
+    let is_own = |&id: &StepId| {
+        past.trace.fiber_of(past.trace.step(id).call).is_some_and(|(own, _)| own == fiber)
+    };
+    let own = || (past.start..past.trace.end()).rev().filter(is_own);
+    let written = own().rfind(|&id| past.trace.value(id).integer() == status);
+    let Some(step) = written.or_else(|| own().next()) else { return finding };
+    let site = RaiseSite::after(past, step, past.trace.end());
+    finding.failure.raised_at = Some(location(past.program, past.trace.step(step).site));
+    finding.candidates.influences =
+        influences(past, site, &[past.sighting(step)], None, &[], &[], 0..0);
+    finding
+}
+
+/// Fills in the chain and the origin. Returns the way back from the value that the failure is about.
 fn explain<'a>(past: &Past<'a>, blame: Blame<'a>, finding: &mut Finding) -> Vec<Sighting<'a>> {
     let Finding { failure, candidates, .. } = finding;
     match blame {
         Blame::Code(site, reason) => candidates.origin = Some((site, reason)),
-        Blame::Unclear => failure
-            .notes
-            .push("the recording does not single out one value as the cause".to_owned()),
+        Blame::Unclear => {}
         Blame::Value { lead, start, fault } => {
             let trail = trail(past, lead, start, fault);
             let last = trail.steps[trail.steps.len() - 1];
@@ -212,7 +323,7 @@ fn explain<'a>(past: &Past<'a>, blame: Blame<'a>, finding: &mut Finding) -> Vec<
                 ));
                 candidates.unseen_writes = writes_like(past, last);
             }
-            return vec![start, last];
+            return trail.steps[usize::from(lead.is_some())..].to_vec();
         }
     }
     Vec::new()
@@ -249,46 +360,6 @@ fn writes_like(past: &Past, read: Sighting) -> Vec<SiteId> {
     writes.sort_by_cached_key(|&site| !past.process.ran_unseen(past.program, site));
     writes.truncate(3);
     writes
-}
-
-fn timed_out(
-    past: &Past,
-    threads: &[ThreadState],
-    directory: &Path,
-    mut finding: Finding,
-) -> Finding {
-    let backtraces: Vec<_> =
-        threads.iter().map(|thread| parse_backtrace(&thread.backtrace)).collect();
-    let stuck = backtraces
-        .iter()
-        .find(|it| it.iter().any(|(path, _)| past.program.file_named(path).is_some()));
-    finding.failure.raised_at =
-        stuck.or(backtraces.first()).and_then(|it| raised_at(past.program, it, directory));
-    let steps =
-        threads.iter().filter_map(|it| past.trace.last_step_of(past.trace.find(it.identity, 0)?));
-    for after in steps.take(8) {
-        let site = RaiseSite::after(past, after, past.trace.end());
-        finding.candidates.influences.extend(influences(
-            past,
-            site,
-            &conditions::of_loops(past, after),
-            None,
-            &[],
-            0..0,
-        ));
-    }
-    let prefix = format!("{}/", directory.display());
-    let stacks = threads.iter().map(|thread| ThreadStack {
-        name: Some(thread.name.clone()).filter(|name| !name.is_empty()),
-        status: thread.status.clone(),
-        backtrace: thread
-            .backtrace
-            .iter()
-            .map(|line| line.strip_prefix(&prefix).unwrap_or(line).to_owned())
-            .collect(),
-    });
-    finding.failure.threads = stacks.collect();
-    finding
 }
 
 fn raised_at(program: &Program, backtrace: &[(&str, u32)], directory: &Path) -> Option<Location> {

@@ -9,7 +9,8 @@
 //! 5. `report`: what the user is told.
 //!
 //! `finding` takes one failure through all of them, and `provenance` one expression. `query` answers questions
-//! about any part of a run and `replay` moves through it, both along a `timeline`.
+//! about any part of a run and `replay` moves through it, both along a `timeline`. `pollution` finds the earlier
+//! test that a failure depends on, and `questions` answers `--output`, `--cost` and `--since`.
 
 mod edges;
 mod finding;
@@ -17,10 +18,13 @@ mod investigation;
 mod listing;
 mod named;
 mod page;
+mod pollution;
 mod presenting;
 mod provenance;
 pub mod query;
+pub mod questions;
 mod rank;
+mod remarks;
 pub mod replay;
 mod report;
 mod rules;
@@ -31,6 +35,6 @@ mod wording;
 
 pub use investigation::Investigation;
 pub use report::{
-    Call, Confidence, Difference, Error, Failure, Location, Origin, Provenance, Report, Status,
-    Step, Style, Suspect, ThreadStack,
+    Call, Confidence, Difference, Error, Failure, Finding, Location, Origin, Provenance, Report,
+    Request, Status, Step, Style, Suspect, ThreadStack,
 };

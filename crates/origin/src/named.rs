@@ -19,6 +19,7 @@ pub fn strings(program: &Program, trace: &Trace) -> Vec<(String, String)> {
     });
     let mut strings: Vec<_> = named.take(MAX_IN_ALL).collect();
     strings.reverse();
+    strings.extend(trace.named_in_facts().collect::<FxHashSet<_>>().into_iter().take(MAX_IN_ALL));
     strings
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use girb_trace::{File, Program, Shape, SiteId, Value, shortened};
 
 use crate::edges::past::{Aspect, Sighting};
-use crate::report::{Difference, Location, Origin, Step};
+use crate::report::{Difference, Location, Origin, Request, Step, Suspect};
 use crate::rules;
 
 /// A longer chain loses its middle.
@@ -30,6 +30,15 @@ pub fn difference(found: &rules::difference::Difference) -> Difference {
         expected: found.expected.map(whole),
         actual: found.actual.map(whole),
     }
+}
+
+pub fn request(request: &girb_trace::Request) -> Request {
+    Request { method: request.method.clone(), path: request.path.clone(), status: request.status }
+}
+
+pub fn suspect(program: &Program, site: SiteId, reason: String) -> Suspect {
+    let method = program.scope_of(site).title.to_string();
+    Suspect { location: location(program, site), method, reason, change: None }
 }
 
 pub fn origin(program: &Program, site: SiteId, reason: String) -> Origin {
@@ -57,7 +66,7 @@ pub fn chain(program: &Program, sightings: &[Sighting]) -> Vec<Step> {
         location: location(program, sighting.moment.site),
         expression: program.expression(sighting.moment.site),
         value: shortened(&sighting.value.show(), 100),
-        is_element: sighting.aspect == Aspect::Element,
+        is_element: matches!(sighting.aspect, Aspect::Element | Aspect::Stored),
     });
     steps.collect()
 }

@@ -21,6 +21,10 @@ pub fn statement(past: &Past, sighting: Sighting) -> String {
         (Aspect::Touched, _) => {
             format!("`{expression}` may have changed this {class}{}", given(past, sighting))
         }
+        (Aspect::Stored, _) => format!("`{expression}` stored {value} in the record"),
+        (Aspect::Wrote, _) => {
+            format!("`{expression}` wrote to the database{}", given(past, sighting))
+        }
         (Aspect::Gathered, _) => format!("`{expression}` passed {value}"),
         (_, Kind::Literal | Kind::Array | Kind::Hash) if !is_known => {
             format!("`{expression}` is made here")

@@ -116,4 +116,14 @@ pub struct Definition {
     /// What a prepended method reaches by `super`, in that order.
     #[serde(default)]
     pub behind: Vec<Definition>,
+    pub declared: Option<Declared>,
+}
+
+/// Said of a method that Rails generated.
+#[derive(Debug, Deserialize)]
+pub struct Declared {
+    /// Each declaration that could have led to it: the macro, and the name that it was given.
+    pub by: Vec<(String, String)>,
+    /// Those of the model and its ancestors.
+    pub files: Vec<PathBuf>,
 }

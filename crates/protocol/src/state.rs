@@ -24,6 +24,9 @@ pub struct Surroundings {
     pub library_roots: Vec<PathBuf>,
     /// The folder of each loaded gem, which a Gemfile may have put anywhere.
     pub gem_roots: Vec<PathBuf>,
+    /// For each loaded gem that is a part of Ruby, the folder that holds its code among that of the others.
+    #[serde(default)]
+    pub default_gems: BTreeMap<String, PathBuf>,
     /// Whether the console is at a line of the program.
     pub stopped: bool,
     /// Whether the debugger is answering, and not a plain console.

@@ -22,11 +22,8 @@ pub fn recorded_command(
 ) -> io::Result<Command> {
     let mut command = std::process::Command::new(&words[0]);
     command.args(&words[1..]);
-    let features = options
-        .preload
-        .iter()
-        .fold("girb/recorder".to_owned(), |all, next| format!("{all} -r{next}"));
-    embedded::preload(&mut command, &features)?;
+    embedded::preload(&mut command, "girb/boot/record")?;
+    command.env("GIRB_RECORDER_FEATURES", options.preload.join(" "));
     let early = (OsString::from("RUBYLIB"), embedded::unpack()?.join(EARLY_START).into());
     for (name, value) in [&early].into_iter().chain(&options.environment) {
         // These two also load the recorder, so the caller's value is added to ours.

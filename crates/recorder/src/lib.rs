@@ -2,10 +2,14 @@
 //!
 //! [`record`] runs it to its end. [`Run`] also gives the report while a failed process is still alive.
 
+mod changes;
 mod command;
 mod family;
+mod hangs;
 mod output;
+mod questions;
 mod recording;
+mod requests;
 mod run;
 pub mod saved;
 mod selection;
@@ -19,6 +23,7 @@ use std::time::Duration;
 
 pub use girb_origin::{Failure, Provenance, Report, Status, Style, query, replay};
 pub use recording::Recording;
+pub use requests::RequestObserver;
 pub use run::Run;
 
 #[derive(Debug, Clone)]
@@ -37,6 +42,12 @@ pub struct Options {
     pub output: Output,
     /// More of girb's features for every Ruby to load, after the recorder.
     pub preload: Vec<String>,
+    /// A text whose appearance is to be explained.
+    pub quoted: Option<String>,
+    /// Whether to look for what makes it slow or big.
+    pub cost: bool,
+    /// A git revision at which it worked.
+    pub since: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -57,6 +68,10 @@ pub enum Error {
     NoCommand,
     #[error("cannot run `{command}`: {reason}")]
     Start { command: String, reason: String },
+    #[error("cannot tell what has changed: {0}")]
+    Since(String),
+    #[error("quote a part of the output: some text, of at most {0} bytes")]
+    Quoted(usize),
     #[error("cannot record: {0}")]
     Io(#[from] io::Error),
 }
@@ -81,6 +96,9 @@ impl Options {
             input: None,
             output: Output::Capture,
             preload: Vec::new(),
+            quoted: None,
+            cost: false,
+            since: None,
         }
     }
 }

@@ -7,13 +7,19 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use girb_origin::questions::{Questions, output};
 use girb_origin::{Investigation, Provenance, Report, Status};
 use girb_target::screening::RecordedFilter;
-use girb_trace::{Cause, Exception, Failure, Identity, Run, Source, Template, ThreadState};
+use girb_trace::facts::Observation;
+use girb_trace::{Cause, Exception, Failure, Identity, Run, Source, Template};
 use tokio::sync::mpsc;
 
+use crate::hangs;
+use crate::questions::Asking;
+use crate::requests::{self, RequestObserver};
 use crate::selection::{Owner, Selection};
 use crate::wire::{Fields, encode, numbers};
+use crate::{Error, Options};
 
 pub enum Notice {
     /// A process has answered the signal that its time is up.
@@ -38,6 +44,8 @@ pub struct State {
     unrecorded: BTreeSet<String>,
     analysis: Duration,
     pub filter: RecordedFilter,
+    asking: Asking,
+    pub request_observer: Option<Box<dyn RequestObserver>>,
 }
 
 impl Recording {
@@ -53,6 +61,8 @@ impl Recording {
             unrecorded: BTreeSet::new(),
             analysis: Duration::ZERO,
             filter: RecordedFilter::default(),
+            asking: Asking::default(),
+            request_observer: None,
         })))
     }
 
@@ -76,10 +86,26 @@ impl Recording {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub(crate) fn ask(&self, options: &Options, directory: &Path) -> Result<(), Error> {
+        let state = &mut *self.state();
+        (state.asking, state.investigation.questions) = Asking::start(options, directory)?;
+        state.investigation.command =
+            options.command.iter().map(|it| it.to_string_lossy().into_owned()).collect();
+        Ok(())
+    }
+
+    /// With only those changed lines that a report has shown.
+    pub(crate) fn questions(&self) -> Questions {
+        let mut questions = self.state().investigation.questions.clone();
+        questions.since.iter_mut().for_each(|since| since.lines.retain(|it| it.commit.is_some()));
+        questions
+    }
+
     pub(crate) fn report(&self, status: Status) -> Report {
-        let (state, started) = (self.state(), Instant::now());
-        let mut report = state.investigation.report(status);
-        if status == Status::Passed {
+        let (state, started) = (&mut *self.state(), Instant::now());
+        let mut report = state.asking.report(&mut state.investigation, status);
+        report.notes.extend(state.asking.notes(&state.investigation, &report));
+        if status == Status::Passed && state.investigation.questions.is_empty() {
             return report;
         }
         report.analysis_ms = (state.analysis + started.elapsed()).as_millis() as u64;
@@ -96,7 +122,7 @@ impl Recording {
         report.notes.extend(unrecorded);
         if state.rubies.is_empty() {
             report.notes.push("the command started no Ruby that girb could record".to_owned());
-        } else if report.failures.is_empty() {
+        } else if report.failures.is_empty() && status != Status::Passed {
             report.notes.push(
                 "no Ruby process handed over a failure, so there is nothing to trace".to_owned(),
             );
@@ -123,11 +149,14 @@ impl State {
             "started" => {
                 self.rubies.push(pid);
                 let flag = |is_set: bool| if is_set { &b"1"[..] } else { b"" };
+                let Questions { output, cost, .. } = &self.investigation.questions;
                 let root = self.selection.root().as_os_str().as_bytes();
                 return Some(encode(&[
                     root,
                     flag(self.selection.has_libraries()),
                     flag(self.has_timeout),
+                    output.as_deref().map(output::pattern).unwrap_or_default().as_bytes(),
+                    flag(*cost),
                 ]));
             }
             "main" => {
@@ -139,11 +168,26 @@ impl State {
             "file" => return self.file(fields),
             "template" => return self.template(fields),
             "filtered" => self.filter.learn(fields.bytes()?),
+            "filtered parameters" => self.filter.learn_values(fields.list()?),
+            "unhooked" => {
+                let (file, name, purpose) = (fields.text()?, fields.text()?, fields.text()?);
+                let file = file.trim_start_matches('/');
+                self.notes.insert(format!("{purpose} is turned off: this {file} has no `{name}`"));
+            }
+            "request" => return self.request(process, fields),
             "unrecorded" => self.note_unrecorded(&fields.text()?),
             "journal" => {
                 self.investigation.run.add_journal(process, fields.bytes()?, fields.list()?)
             }
             "steps" => drop(self.investigation.run.add_steps(process, fields.delivery()?)),
+            "quoted" | "measured" => {
+                self.investigation.run.add_steps(process, fields.delivery()?);
+                let observation =
+                    if kind == "quoted" { Observation::Quoted } else { Observation::Measured };
+                self.investigation.observe(process, observation);
+                self.analysis += started.elapsed();
+            }
+            "unquoted" => self.asking.add_written(&(fields.text()? + &fields.text()?)),
             "last" => self.investigation.run.add_last_steps(process, fields.delivery()?),
             "failure" => {
                 let subjects = self.investigation.run.add_steps(process, fields.delivery()?);
@@ -154,20 +198,14 @@ impl State {
                 self.investigation.add_failure(Failure { process, test, cause });
                 self.analysis += started.elapsed();
             }
-            "timeout" => {
+            "hang" => {
                 let subjects = self.investigation.run.add_steps(process, fields.delivery()?);
-                let threads = subjects.into_iter().map_while(|identity| {
-                    Some(ThreadState {
-                        identity,
-                        name: fields.text()?,
-                        status: fields.text()?,
-                        backtrace: fields.list()?,
-                    })
-                });
-                let cause = Cause::Timeout(threads.collect());
                 // A test that hangs has its gaps and its start too.
                 let segments = self.investigation.run.processes()[process].segments();
-                let test = segments.iter().rfind(|it| it.outcome.is_none()).map(|it| it.number);
+                let running = segments.iter().rfind(|it| it.outcome.is_none()).map(|it| it.number);
+                let test = fields.text()?.parse().ok().or(running);
+                let cause =
+                    hangs::read(subjects, &mut fields, |it, fields| self.exception(it, fields));
                 self.investigation.add_failure(Failure { process, test, cause });
                 self.analysis += started.elapsed();
                 let _ = notify.send(Notice::Stacks(pid));
@@ -180,6 +218,20 @@ impl State {
             _ => {}
         }
         None
+    }
+
+    /// The reply is what to add to the request's error page.
+    fn request(&mut self, process: usize, mut fields: Fields) -> Option<Vec<u8>> {
+        let subjects = self.investigation.run.add_steps(process, fields.delivery()?);
+        let (request, viewer) = (requests::read(&mut fields)?, fields.list()?);
+        let errors = subjects.as_chunks().0.iter().map_while(|it| self.exception(*it, &mut fields));
+        let cause = Cause::Raised(errors.collect());
+        let (mut report, is_repeat) = self.investigation.add_request(process, request, cause)?;
+        let observer = self.request_observer.as_ref()?;
+        observer.failed(&report, is_repeat);
+        requests::may_see_page(&viewer).then_some(())?;
+        report.censor(&|text| self.filter.hide(text));
+        Some(encode(&[observer.redacted(&report).panel()?.as_bytes()]))
     }
 
     fn file(&mut self, mut fields: Fields) -> Option<Vec<u8>> {

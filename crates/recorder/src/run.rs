@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use girb_origin::Status;
 use girb_target::{embedded, project, script};
+use girb_trace::Process;
 use nix::sys::signal::{Signal, kill, killpg};
 use nix::unistd::Pid;
 use tokio::process::Child;
@@ -18,10 +19,12 @@ use crate::output::{self, Capture};
 use crate::recording::{Notice, Recording};
 use crate::selection::Selection;
 use crate::server::Server;
-use crate::{Error, Options, Output, Recorded};
+use crate::{Error, Options, Output, Recorded, RequestObserver};
 
 /// How long a process may take to hand over its stacks. One that is stuck in C never does.
 const STACKS_PATIENCE: Duration = Duration::from_secs(10);
+/// A process does not answer while its recorder is busy.
+const ASKING_PAUSE: Duration = Duration::from_millis(30);
 
 /// Dropping it ends the command.
 pub struct Run {
@@ -51,6 +54,7 @@ impl Run {
         let recording = Recording::new(directory.clone(), selection);
         recording.state().inline_script = inline_script(&words);
         recording.state().has_timeout = options.timeout.is_some();
+        recording.ask(&options, &directory)?;
         let server = Server::start(recording.clone())?;
 
         let mut command = recorded_command(&words, &options, server.folder())?;
@@ -77,6 +81,11 @@ impl Run {
         })
     }
 
+    /// Without one, a server's failing requests are only in the report, and its error pages stay as they are.
+    pub fn observe_requests(&self, observer: impl RequestObserver + 'static) {
+        self.recording.state().request_observer = Some(Box::new(observer));
+    }
+
     /// Passes on a signal that was sent to girb alone.
     pub fn signal(&self, signal: Signal) {
         if self.status.is_none() {
@@ -99,8 +108,13 @@ impl Run {
         self.server.drain().await;
         tokio::join!(self.stdout.finish(), self.stderr.finish());
         let is_unfinished = self.recording.read(|run| run.has_unfinished_tests(self.pid.as_raw()));
+        // Tests that start a server judge its answers for themselves.
+        let has_failed_requests = self.recording.read(|run| {
+            run.processes().iter().any(Process::is_server) && run.coverage().tests().passed == 0
+        });
         let status = match self.status {
             _ if self.has_timed_out => Status::Timeout,
+            _ if has_failed_requests => Status::Failed,
             Some(status) if status.success() && !is_unfinished => Status::Passed,
             _ => Status::Failed,
         };
@@ -138,20 +152,25 @@ impl Run {
         let mut waiting: Vec<i32> =
             family.iter().map(|pid| pid.as_raw()).filter(|pid| started.contains(pid)).collect();
         // Forked Rubies have not announced themselves, and other programs ignore this signal.
-        for &pid in &family {
-            let _ = kill(pid, Signal::SIGURG);
-        }
+        let ask = || family.iter().for_each(|&pid| kill(pid, Signal::SIGURG).unwrap_or_default());
+        ask();
         let mut patience = Instant::now() + STACKS_PATIENCE;
         let mut others = family.len() - waiting.len();
         while !waiting.is_empty() || others > 0 {
             if waiting.is_empty() {
                 patience = patience.min(Instant::now() + STACKS_PATIENCE / 10);
             }
-            match timeout_at(patience, self.server.notices.recv()).await {
+            match timeout_at(
+                patience.min(Instant::now() + ASKING_PAUSE),
+                self.server.notices.recv(),
+            )
+            .await
+            {
                 Ok(Some(Notice::Stacks(pid))) if waiting.contains(&pid) => {
                     waiting.retain(|&it| it != pid)
                 }
                 Ok(Some(Notice::Stacks(_))) => others = others.saturating_sub(1),
+                Err(_) if Instant::now() < patience => ask(),
                 Ok(None) | Err(_) => break,
             }
         }

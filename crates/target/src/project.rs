@@ -106,7 +106,8 @@ impl Project {
                 rest.is_empty() || version.starts_with(|first: char| first.is_ascii_digit())
             })
         };
-        self.surroundings.gem_roots.iter().find(is_named).map(PathBuf::as_path)
+        let Surroundings { default_gems, gem_roots, .. } = &self.surroundings;
+        default_gems.get(name).or_else(|| gem_roots.iter().find(is_named)).map(PathBuf::as_path)
     }
 }
 

@@ -86,6 +86,13 @@ impl RecordedFilter {
         );
     }
 
+    pub fn learn_values(&self, values: Vec<String>) {
+        learn(
+            &mut self.0.lock().expect("not poisoned"),
+            Filtered { values, ..Filtered::default() },
+        );
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.lock().expect("not poisoned").is_empty()
     }

@@ -61,6 +61,15 @@ impl Rails {
         project
     }
 
+    /// A private copy of one small application of `tests/fixtures/rails_cases`.
+    pub fn case(name: &str) -> Project {
+        let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/rails_cases");
+        let project = Rails::empty_project();
+        copy_files(&cases.join(name), project.root());
+        project.write("../boot.rb", fs::read(cases.join("boot.rb")).expect("it is readable"));
+        project
+    }
+
     /// A private copy of `tests/fixtures/rails_app`: bundled, with a seeded development database,
     /// an empty test database and a warm Bootsnap cache.
     pub fn app() -> Project {

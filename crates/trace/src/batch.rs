@@ -11,7 +11,7 @@
 //! - **Subjects**: references to values that are sent beside the steps.
 //! - **Table**: rows. An object is `0, shape, identity, class, encoding, text length`. A picture is
 //!   `1, object, size * 2 + frozen, encoding, text length, count, members…`. A picture that was taken
-//!   as the batch was packed begins with 2.
+//!   as the batch was packed begins with 2. `3, reference` is a fact about the batch's objects.
 //! - **Texts**: the rows' bytes, one after another.
 //!
 //! A reference is `integer * 2 + 1`, or twice an object's place among the objects.
@@ -34,6 +34,8 @@ pub mod mark {
     pub const THREAD: i64 = 4;
     /// Repeats the call's `self`.
     pub const RECEIVER: i64 = 5;
+    /// The value is a list that tells what a library did. The next pair names the fiber.
+    pub const FACT: i64 = 6;
     pub const COUNT: i64 = 8;
 }
 
@@ -41,6 +43,7 @@ pub struct Batch {
     pub(crate) pieces: Vec<Piece>,
     pub(crate) entries: Vec<[i64; 2]>,
     pub(crate) subjects: Vec<i64>,
+    pub(crate) standing: Vec<i64>,
     pub(crate) objects: Vec<ObjectRow>,
     pub(crate) pictures: Vec<PictureRow>,
     pub(crate) last_pictures: Vec<PictureRow>,
@@ -93,6 +96,7 @@ impl Batch {
             pieces: Vec::new(),
             entries: pairs(entries).collect(),
             subjects: numbers(subjects).collect(),
+            standing: Vec::new(),
             objects: Vec::new(),
             pictures: Vec::new(),
             last_pictures: Vec::new(),
@@ -138,6 +142,10 @@ impl Batch {
             *text_end = start.checked_add(length.try_into().ok()?)?;
             Some(TextField { encoding: place(encoding), bytes: start..*text_end })
         };
+        if kind == 3 {
+            self.standing.push(table.next()?);
+            return Some(());
+        }
         if kind == 0 {
             let (shape, identity) = (table.next()?.try_into().ok()?, table.next()?);
             let (class, text) = (place(table.next()?)?, text(table.next()?, table.next()?)?);
@@ -166,7 +174,7 @@ impl Batch {
         };
         let mut pictures = self.pictures.iter().chain(&self.last_pictures);
         self.entries.iter().all(is_entry)
-            && self.members.iter().chain(&self.subjects).all(is_valid)
+            && self.members.iter().chain(&self.subjects).chain(&self.standing).all(is_valid)
             && self.objects.iter().all(|row| exists(row.class) && has_encoding(&row.text))
             && pictures.all(|row| exists(row.object) && has_encoding(&row.text))
     }

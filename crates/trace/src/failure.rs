@@ -18,7 +18,25 @@ pub struct Failure {
 pub enum Cause {
     /// An exception, then its causes.
     Raised(Vec<Exception>),
-    Timeout(Vec<ThreadState>),
+    /// It was stopped: by the time limit, or else by the exception in `stop`. The main thread comes first.
+    Hang { stop: Vec<Exception>, threads: Vec<ThreadState> },
+}
+
+impl Cause {
+    /// What ended the test or the process.
+    pub fn errors(&self) -> &[Exception] {
+        let (Cause::Raised(errors) | Cause::Hang { stop: errors, .. }) = self;
+        errors
+    }
+
+    /// With those that threads died of.
+    pub(crate) fn all_errors_mut(&mut self) -> impl Iterator<Item = &mut Exception> {
+        let (errors, threads) = match self {
+            Cause::Raised(errors) => (errors, &mut [][..]),
+            Cause::Hang { stop, threads } => (stop, &mut threads[..]),
+        };
+        errors.iter_mut().chain(threads.iter_mut().flat_map(|it| &mut it.death))
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -41,6 +59,8 @@ pub struct Exception {
 pub struct ThreadState {
     pub identity: Identity,
     pub name: String,
+    /// As `Thread#status` gives it, or `dead`.
     pub status: String,
     pub backtrace: Vec<String>,
+    pub death: Option<Exception>,
 }

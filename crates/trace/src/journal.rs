@@ -4,10 +4,12 @@
 //! are the runs since the record before. `1, number, position, fiber` begins a test, which takes the next
 //! of the names that come with the journal. `2, number, position, outcome` ends one.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::batch::numbers;
 use crate::program::ArmId;
+use crate::request::Request;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Outcome {
@@ -18,7 +20,7 @@ pub enum Outcome {
     Unfinished,
 }
 
-/// One test.
+/// One test, or a request that failed.
 #[derive(Debug, Clone)]
 pub struct Segment {
     /// Unique in its process.
@@ -32,6 +34,21 @@ pub struct Segment {
     pub fiber: i64,
     /// How often each arm ran while it did, by arm. A very large suite keeps this only for its failures.
     pub counts: Option<Vec<(ArmId, u64)>>,
+    pub request: Option<Request>,
+}
+
+impl Segment {
+    pub(crate) fn of_request(request: Request) -> Segment {
+        Segment {
+            number: request.number,
+            name: format!("{} {}", request.method, request.path),
+            outcome: Some(Outcome::Failed),
+            positions: request.positions.clone(),
+            fiber: request.fiber,
+            counts: None,
+            request: Some(request),
+        }
+    }
 }
 
 pub enum Record {
@@ -60,4 +77,16 @@ pub fn records(journal: &[u8]) -> impl Iterator<Item = Record> {
             }
         })
     })
+}
+
+/// One journal with the counts of two, if they hold nothing else.
+pub fn summed(journals: [&[u8]; 2]) -> Option<Vec<u8>> {
+    let mut sums = BTreeMap::<ArmId, u64>::new();
+    for record in journals.into_iter().flat_map(records) {
+        let Record::Counted(counts) = record else { return None };
+        counts.into_iter().for_each(|(arm, count)| *sums.entry(arm).or_default() += count);
+    }
+    let start = [0, sums.len() as u64];
+    let pairs = sums.into_iter().flat_map(|(arm, count)| [arm.into(), count]);
+    Some(start.into_iter().chain(pairs).flat_map(u64::to_le_bytes).collect())
 }

@@ -7,14 +7,15 @@
 //! | [`File`] | The path, digest and text of a source as it ran; one for each version that was loaded | [`Program`] |
 //! | [`Site`] | A place in a source. Its [`SiteKey`] is the same in every run and load order | [`Program`] |
 //! | Arm | Sites that run together: a body, or a branch. Its counts are never dropped | [`Coverage`], [`Segment`] |
-//! | [`Segment`] | One test, with its outcome. Segments may nest and interleave | [`Process`] |
+//! | [`Segment`] | One test with its outcome, or a [`Request`] that failed. Segments may nest and interleave | [`Process`] |
 //! | [`Call`] | One run of a method, block or file: receiver, arguments, parent, fiber, [`Ending`] | [`Trace`] |
 //! | [`Step`] | One evaluation of a site in a call, with its value | [`Trace`] |
 //! | [`Raise`] | An exception, and the step that it followed | [`Trace`] |
 //! | [`Effect`] | A step that left the object graph, or wrote what is shared | [`Trace`] |
+//! | [`facts::Fact`] | What Rails did between two steps, such as an [`sql`] statement | [`Trace`] |
 //! | [`Value`] | An object at one step: its contents are those of that step, or unknown | [`Trace`] |
 //! | [`Gap`] | Steps that were not kept, and why | [`Trace`] |
-//! | [`Failure`] | An exception that ended a test or a process, or a timeout | [`Run`] |
+//! | [`Failure`] | An exception that ended a test or a process, or a hang | [`Run`] |
 //!
 //! [`Program::add`] rewrites a source so that it logs its steps. Each Ruby process then sends a journal
 //! of its tests and counts, and, when something fails, a [`Delivery`] of the steps that it kept. Those
@@ -25,14 +26,17 @@
 
 mod batch;
 mod coverage;
+pub mod facts;
 mod failure;
 mod index;
 mod journal;
 mod log;
 mod process;
 mod program;
+mod request;
 mod run;
 pub mod sketch;
+pub mod sql;
 mod summaries;
 mod text;
 mod trace;
@@ -48,8 +52,9 @@ pub use program::{
     ArmId, Excerpt, File, Home, Jump, Kind, Message, Name, Passing, Program, Rewritten, Role,
     Scope, Site, SiteId, SiteKey, Source, Style, Template, Variable,
 };
+pub use request::Request;
 pub use run::Run;
-pub use summaries::{Does, EffectKind, Summary};
+pub use summaries::{Convention, Does, EffectKind, Summary, Use};
 pub use text::{decoded, printable, shortened};
 pub use trace::{Call, CallId, Effect, Ending, Gap, Loss, Raise, Sent, Step, StepId, Trace};
 pub use value::{Identity, Shape, Value, bare};

@@ -11,6 +11,7 @@ use crate::coverage::Coverage;
 use crate::index::Indexer;
 use crate::journal::{Outcome, Record, Segment, records};
 use crate::program::{ArmId, Program, SiteId};
+use crate::request::Request;
 use crate::trace::{Gap, Loss, StepId, Trace};
 use crate::value::Identity;
 
@@ -82,6 +83,18 @@ impl Process {
         self.trace().step_at(segment.positions.start)..self.trace().step_at(segment.positions.end)
     }
 
+    /// The test that made a step. Where tests overlap, that is the one on the step's fiber.
+    pub fn segment_at(&self, step: StepId) -> Option<&Segment> {
+        /// No more tests than this run at once.
+        const OVERLAP: usize = 64;
+        let (trace, position) = (self.trace(), self.trace().position_before(step));
+        let begun = self.segments.partition_point(|it| it.positions.start <= position);
+        let latest = self.segments[..begun].iter().rev().take(OVERLAP);
+        let mut running = latest.filter(|it| it.positions.contains(&position));
+        let fiber = trace.fiber_of(trace.step(step).call).map(|(fiber, _)| fiber);
+        running.clone().find(|it| Some(it.fiber) == fiber).or_else(|| running.next())
+    }
+
     /// What is missing from a segment, or with none, from the program outside its tests.
     pub fn gaps_in<'a>(&'a self, segment: Option<&'a Segment>) -> impl Iterator<Item = &'a Gap> {
         self.trace().gaps().iter().filter(move |gap| match segment {
@@ -130,6 +143,7 @@ impl Process {
                         positions,
                         fiber,
                         counts: None,
+                        request: None,
                     });
                 }
                 Record::Ended { number, position, outcome } => {
@@ -157,6 +171,21 @@ impl Process {
         let segment = &mut self.segments[index];
         (segment.outcome, segment.positions.end) = (Some(outcome), position);
         segment.counts = is_kept.then_some(counts);
+    }
+
+    /// Whether its segments are requests, and not tests.
+    pub fn is_server(&self) -> bool {
+        self.segments.first().is_some_and(|it| it.request.is_some())
+    }
+
+    /// Two threads may tell of theirs in another order than they numbered them.
+    pub(crate) fn add_request(&mut self, request: Request) {
+        let index = self.segments.partition_point(|it| it.number < request.number);
+        self.segments.insert(index, Segment::of_request(request));
+    }
+
+    pub(crate) fn forget_request(&mut self, number: u32) {
+        self.segments.retain(|it| it.number != number);
     }
 
     pub(crate) fn has_steps(&self) -> bool {

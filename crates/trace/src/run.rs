@@ -7,15 +7,19 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::coverage::Coverage;
-use crate::failure::{Cause, Failure};
+use crate::facts::Observation;
+use crate::failure::Failure;
 use crate::journal::{Outcome, Segment};
 use crate::log::{Event, Log};
 use crate::process::{Delivery, Process};
 use crate::program::{ArmId, Program, Rewritten, Source};
+use crate::request::Request;
 use crate::value::Identity;
 
 /// About how many steps are kept, among all processes.
 const CAPACITY: usize = 1_000_000;
+/// A server runs for hours, and its requests depend little on each other.
+const SERVER_CAPACITY: usize = 100_000;
 
 #[derive(Default)]
 pub struct Run {
@@ -69,6 +73,7 @@ impl Run {
             process.segments().iter().any(|it| it.outcome == Some(Outcome::Unfinished))
                 || (process.pid() == Some(command)
                     && !process.has_ended
+                    && !process.is_server()
                     && !process.segments().is_empty())
         })
     }
@@ -76,9 +81,10 @@ impl Run {
     /// The code to run in place of `source`, unless it cannot be recorded.
     pub fn add_source(&mut self, source: Source) -> Option<&Rewritten> {
         let (known, path) = (self.program.files().len(), source.ruby_path.clone());
+        let current = self.program.version_of(&path);
         self.program.add(source);
         let file = self.program.version_of(&path)?;
-        if let Some(log) = &mut self.log {
+        if let Some(log) = self.log.as_mut().filter(|_| current != Some(file)) {
             log.push(match file as usize == known {
                 true => Event::Loaded(Arc::new(self.program.latest(log.loaded()))),
                 false => Event::LoadedAgain(file),
@@ -114,13 +120,36 @@ impl Run {
         let others = self.processes.iter().enumerate();
         let others =
             others.filter(|(index, it)| *index != process && it.has_steps() && !it.has_ended);
-        let capacity = if self.keeps_all { usize::MAX } else { CAPACITY / (others.count() + 1) };
+        let share = CAPACITY / (others.count() + 1);
+        let capacity = match self.processes[process].is_server() {
+            _ if self.keeps_all => usize::MAX,
+            true => share.min(SERVER_CAPACITY),
+            false => share,
+        };
         self.processes[process].add_steps(&self.program, delivery, capacity)
     }
 
     /// What a process did after its last failure, or without one. Only the log keeps it.
     pub fn add_last_steps(&mut self, process: usize, delivery: Delivery) {
         self.note(|| Event::LastSteps(process, delivery));
+    }
+
+    /// Its steps have just come.
+    pub fn add_observation(&mut self, process: usize, observation: Observation) {
+        self.note(|| Event::Observed(process, observation));
+    }
+
+    /// Its failure follows.
+    pub fn add_request(&mut self, process: usize, request: Request) {
+        self.note(|| Event::Request(process, request.clone()));
+        self.processes[process].add_request(request);
+    }
+
+    /// Takes back the last failure and its request. The log only counts it.
+    pub fn forget_request(&mut self) {
+        let Some(Failure { process, test: Some(number), .. }) = self.failures.pop() else { return };
+        self.processes[process].forget_request(number);
+        self.log.iter_mut().for_each(Log::forget_request);
     }
 
     pub fn add_failure(&mut self, failure: Failure) {
@@ -141,8 +170,7 @@ impl Run {
     pub fn set_message(&mut self, process: usize, error: Identity, message: &str) {
         self.note(|| Event::Message(process, error, message.to_owned()));
         for failure in self.failures.iter_mut().filter(|failure| failure.process == process) {
-            let Cause::Raised(errors) = &mut failure.cause else { continue };
-            let same = errors.iter_mut().filter(|it| it.identity == error);
+            let same = failure.cause.all_errors_mut().filter(|it| it.identity == error);
             same.for_each(|it| it.message = message.to_owned());
         }
     }

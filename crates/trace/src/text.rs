@@ -117,7 +117,7 @@ pub fn printable(text: &str) -> String {
 
 pub fn shortened(text: &str, length: usize) -> String {
     match text.char_indices().nth(length) {
-        Some((end, _)) => printable(&text[..end]) + "…",
+        Some((end, _)) => printable(text[..end].trim_end_matches('…')) + "…",
         None => printable(text),
     }
 }

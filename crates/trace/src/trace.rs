@@ -79,6 +79,14 @@ pub struct Effect {
     pub step: StepId,
 }
 
+/// A fact, before it is read.
+#[derive(Clone, Copy)]
+pub(crate) struct Logged {
+    pub at: StepId,
+    pub after: Option<StepId>,
+    pub datum: Datum,
+}
+
 /// Steps that were not kept. How often each arm ran in them is still counted.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Gap {
@@ -134,6 +142,8 @@ pub struct Trace {
     pub(crate) calls: Vec<Call>,
     pub(crate) raises: Vec<Raise>,
     pub(crate) effects: Vec<Effect>,
+    pub(crate) logged: Vec<Logged>,
+    pub(crate) standing: Vec<Datum>,
     pub(crate) gaps: Vec<Gap>,
     pub(crate) heap: Heap,
     pub(crate) fibers: Vec<Fiber>,
@@ -197,6 +207,13 @@ impl Trace {
         self.positions.get(index).map_or(self.end(), |&(_, step)| step)
     }
 
+    /// The latest position in the log that is known to be no later than a step. It lies in the same test.
+    pub fn position_before(&self, id: StepId) -> u64 {
+        let entries = &self.positions[..self.positions.partition_point(|&(_, step)| step <= id)];
+        let gap = self.gaps_between(None, id).last().map(|gap| gap.positions.end);
+        entries.last().map(|&(position, _)| position).max(gap).unwrap_or(0)
+    }
+
     pub fn previous(&self, id: StepId) -> Option<StepId> {
         Some(self.step(id).previous).filter(|&previous| previous != id)
     }
@@ -252,6 +269,11 @@ impl Trace {
     pub fn fiber_of(&self, call: CallId) -> Option<(i64, Option<Value<'_>>)> {
         let (fiber, at) = (&self.fibers[self.call(call).fiber? as usize], self.call(call).last?);
         Some((fiber.number, fiber.thread.map(|thread| Value::new(&self.heap, thread, at))))
+    }
+
+    /// How many threads have run recorded code.
+    pub fn thread_count(&self) -> usize {
+        self.threads.len()
     }
 
     /// The latest outermost call of a thread.

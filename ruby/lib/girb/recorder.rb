@@ -4,12 +4,17 @@ require_relative "recorder/channel"
 require_relative "recorder/endings"
 require_relative "recorder/loader"
 require_relative "recorder/log"
+require_relative "recorder/native"
 require_relative "recorder/pinned"
+require_relative "recorder/quotation"
 require_relative "recorder/ractors"
+require_relative "recorder/rails_facts"
 require_relative "recorder/rails_filters"
 require_relative "recorder/raises"
+require_relative "recorder/servers"
 require_relative "recorder/templates"
 require_relative "recorder/test_frameworks"
+require_relative "recorder/test_order"
 
 module Girb
   # Records what the program does, for `girb why`. The core rewrites each of the project's files so
@@ -29,7 +34,8 @@ module Girb
         settings = Channel.connect(folder)
         return unless settings
 
-        root, libraries, timeout = settings
+        root, libraries, timeout, quoted, cost = settings
+        Native.install
         hide_own_variables
         Segments.start
         Raises.install
@@ -37,8 +43,13 @@ module Girb
         Loader.install(root, libraries: !libraries.empty?)
         Templates.install
         RailsFilters.install
+        Servers.install
+        RailsFacts.install
         TestFrameworks.install
+        TestOrder.install
         Endings.install(timeout: !timeout.empty?)
+        Quotation.install(quoted) unless quoted.empty?
+        Samples.install unless cost.empty?
       end
 
       # The block gets the exception of each failure, as it happens.

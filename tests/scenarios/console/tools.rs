@@ -100,7 +100,11 @@ fn files_are_read_found_and_searched() {
         "search_code",
         json!({"pattern": "^module Reline", "path": "reline", "glob": "reline.rb"}),
     );
-    assert_contains!(in_gem["matches"], "lib/reline.rb:");
+    assert_contains!(in_gem["matches"], "/reline.rb:");
+    console.call("evaluate_code", json!({"code": "require 'shellwords'"}));
+    let in_ruby =
+        console.call("search_code", json!({"pattern": "^module Shellwords", "path": "shellwords"}));
+    assert_contains!(in_ruby["matches"], "/shellwords.rb:");
     assert_contains!(
         console.call("search_code", json!({"pattern": "("}))["error"],
         "unclosed group"

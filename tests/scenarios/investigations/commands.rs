@@ -92,3 +92,17 @@ fn each_try_of_a_fix_gets_the_input_of_the_first_run() {
         assert_eq!(report["fix"]["verified"], true, "{report:#}");
     }
 }
+
+#[test]
+fn the_tool_takes_the_other_questions() {
+    let program = "ids = (1..600).to_a\nfound = ids.count { |n| ids.find { |id| id == n } }\nputs \"found #{found}\"";
+    let scenario = Scenario::new(Ruby::newest()).without_model().with_file("main.rb", program);
+    let mut client = scenario.mcp(&[]);
+    let result =
+        client.call("why", json!({"command": ["main.rb"], "output": "found 600", "cost": true}));
+    let finding = |kind: &str, line: u32| json!({"kind": kind, "file": "main.rb", "line": line});
+    assert_eq!(result["findings"], json!([finding("output", 3), finding("repeated_work", 2)]));
+    assert_contains!(result["report"], "ran 600 times");
+    let refusal = client.failure("why", json!({"command": ["main.rb"], "since": "HEAD"}));
+    assert_contains!(refusal["error"], "cannot tell what has changed");
+}

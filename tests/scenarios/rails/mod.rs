@@ -3,6 +3,7 @@
 mod console;
 mod filtering;
 mod guarding;
+mod http_request;
 mod requests;
 mod restoring;
 mod tools;

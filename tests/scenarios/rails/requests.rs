@@ -64,7 +64,7 @@ impl Pending {
 }
 
 /// Waits until Puma has started, and returns its port.
-fn port_of(terminal: &mut Terminal) -> u16 {
+pub(super) fn port_of(terminal: &mut Terminal) -> u16 {
     terminal.expect("Listening on http://127.0.0.1:");
     let rest = terminal.expect("Use Ctrl-C");
     rest.split_whitespace().next().unwrap().parse().unwrap()

@@ -134,3 +134,42 @@ fn the_tools_are_offered_only_in_rails() {
         "There is no tool rails_routes"
     );
 }
+
+const SHIPMENT: &str = "class Shipment < Order
+  include Billed
+  delegate :name,
+           to: :customer, prefix: :buyer
+  attribute :stage, :integer
+  enum :stage, %i[packed paid], prefix: true
+  has_many :parcels, class_name: 'LineItem', foreign_key: :order_id
+  accepts_nested_attributes_for :parcels
+  def self.pending = none
+end
+";
+
+#[test]
+fn the_source_of_a_generated_method_is_its_declaration() {
+    let billed = "module Billed\n  extend ActiveSupport::Concern\n  included do\n    scope :billed, lambda {\n      paid\n    }\n  end\nend\n";
+    let scenario = application().with_file("app/models/shipment.rb", SHIPMENT);
+    let mut console = open_console(scenario.with_file("app/models/concerns/billed.rb", billed));
+    for (target, place, text) in [
+        ("Order.newest_first", "order.rb:10", "scope :newest_first"),
+        ("Order.all.newest_first", "order.rb:10", "scope :newest_first"),
+        ("Shipment.billed", "concerns/billed.rb:4", "5|       paid"),
+        ("Order#customer", "order.rb:5", "belongs_to"),
+        ("Shipment#build_customer", "order.rb:5", "belongs_to"),
+        ("Order.first.line_item_ids", "order.rb:6", "has_many"),
+        ("Shipment#parcels_attributes=", "shipment.rb:8", "accepts_nested"),
+        ("Shipment#paid?", "order.rb:8", "enum :status"),
+        ("Order.not_shipped", "order.rb:8", "enum :status"),
+        ("Order.statuses", "order.rb:8", "enum :status"),
+        ("Order.first.status", "order.rb:8", "enum :status"),
+        ("Shipment#stage_paid!", "shipment.rb:6", "enum :stage"),
+        ("Shipment#buyer_name", "shipment.rb:3", "prefix: :buyer"),
+        ("Shipment.pending", "shipment.rb:9", "none"),
+    ] {
+        let found = console.call("get_source", json!({"target": target}));
+        assert_eq!(found["location"], format!("app/models/{place}"), "{target}: {found:#}");
+        assert_contains!(found["source"], text);
+    }
+}

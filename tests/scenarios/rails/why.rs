@@ -139,7 +139,10 @@ fn values_are_followed_through_views_params_and_attributes() {
         "app/models/concerns/moving.rb:6",
         "app/models/concerns/moving.rb:3",
     );
-    check(&failures, "column", "app/views/customers/city.html.erb:2", &format!("{controller}:12"));
+    let creation = "test/integration/customers_test.rb:19";
+    check(&failures, "column", "app/views/customers/city.html.erb:2", creation);
+    let column = failures.iter().find(|it| it["test"] == "CustomersTest#test_column");
+    assert_eq!(column.expect("it fails").get("query"), None);
 }
 
 #[test]

@@ -28,23 +28,6 @@ pub fn around(program: &Program, site: SiteId) -> Vec<SiteId> {
     conditions.collect()
 }
 
-/// The latest conditions of the loops that were running after a step, innermost first.
-pub fn of_loops<'a>(past: &Past<'a>, after: StepId) -> Vec<Sighting<'a>> {
-    let innermost = Moment { previous: Some(after), ..past.sighting(after).moment };
-    let conditions = past.with_callers(innermost).take(50).flat_map(|moment| {
-        let loops = past
-            .program
-            .lineage(moment.site)
-            .filter(|&id| matches!(past.program[id].kind, Kind::Loop));
-        loops.filter_map(move |id| {
-            let condition = past.program.children(id).next()?;
-            let mut steps = past.trace.back_from(moment.previous).take(10_000);
-            steps.find(|&it| past.trace.step(it).site == condition).map(|it| past.sighting(it))
-        })
-    });
-    conditions.collect()
-}
-
 /// The conditions that a call had evaluated before a moment, latest first.
 pub fn earlier<'a>(past: &Past<'a>, moment: Moment) -> impl Iterator<Item = Sighting<'a>> {
     let decides = |&id: &StepId| {

@@ -5,7 +5,7 @@ use girb_trace::{Does, Jump, Kind, Passing, Role, Shape, Style, Value};
 use super::invocation::Invocation;
 use super::lookups::looked_up;
 use super::past::{Aspect, Moment, Past, Sighting, Source};
-use super::{arguments, frameworks, variables, verdicts};
+use super::{arguments, frameworks, jobs, records, variables, verdicts};
 
 /// Recursion can pass a value on without end.
 const LONGEST_CHAIN: usize = 20_000;
@@ -80,6 +80,8 @@ pub fn source<'a>(past: &Past<'a>, sighting: Sighting<'a>) -> Source<'a> {
             | Aspect::Element
             | Aspect::Changed
             | Aspect::Touched
+            | Aspect::Stored
+            | Aspect::Wrote
             | Aspect::Running,
         ) => {
             return Source::Here;
@@ -100,7 +102,9 @@ pub fn source<'a>(past: &Past<'a>, sighting: Sighting<'a>) -> Source<'a> {
         (Kind::Target { source, index, .. }, _) => {
             variables::target(past, sighting, *source, *index)
         }
-        (Kind::Parameter { passing, .. }, _) => arguments::source(past, sighting, *passing),
+        (Kind::Parameter { passing, .. }, _) => {
+            jobs::source(past, sighting).or_else(|| arguments::source(past, sighting, *passing))
+        }
         (Kind::ImplicitParameter(index), _) => {
             arguments::source(past, sighting, Passing::Positional(*index as i64))
         }
@@ -178,7 +182,8 @@ fn returned<'a>(
     }
     let direct = broken_with(past, result)
         .or_else(|| thrown_to(past, call, value))
-        .or_else(|| Source::checked(past.result_of(call.method(past)?), value));
+        .or_else(|| Source::checked(past.result_of(call.method(past)?), value))
+        .or_else(|| records::source(past, call, value));
     if direct.is_some() {
         return direct;
     }
@@ -196,7 +201,6 @@ fn returned<'a>(
         .or_else(|| frameworks::template_local(past, call, value))
         .or_else(|| frameworks::remembered(past, call, value))
         .or_else(|| looked_up(past, result, call).filter(|it| !matches!(it, Source::Here)))
-        .or_else(|| frameworks::loaded_with(past, call, value))
         .or_else(|| {
             Source::checked(call.arguments().find(|it| passes_through && it.value == value), value)
         })

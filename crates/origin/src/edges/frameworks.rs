@@ -1,11 +1,11 @@
 //! Ways in which frameworks carry a value between two pieces of recorded code.
 
-use girb_trace::{Does, Home, Shape, Value, Variable};
+use girb_trace::{Home, Value, Variable};
 
-use super::containers::{inside, last_store};
+use super::containers::inside;
 use super::invocation::{Invocation, pairs};
-use super::past::{Aspect, Moment, Past, Source};
-use super::places::{Lookup, Place};
+use super::past::{Moment, Past, Source};
+use super::places::Place;
 use super::variables::last_write;
 
 /// How far back an earlier call of a memoised method is looked for.
@@ -61,33 +61,4 @@ pub fn remembered<'a>(
     let mut calls = earlier.filter_map(|id| Invocation::of_step(past, id));
     let method = calls.find_map(|call| call.method(past).filter(|_| call.object == read.object))?;
     Source::checked(past.result_of(method), value)
-}
-
-/// Where an Active Record model was loaded or built, when an attribute that nothing set is nil.
-pub fn loaded_with<'a>(
-    past: &Past<'a>,
-    read: &Invocation<'a>,
-    value: Value<'a>,
-) -> Option<Source<'a>> {
-    let record =
-        read.object.filter(|it| value.is_nil() && it.guessed().member("@attributes").is_some())?;
-    let key = Lookup::of(read)
-        .and_then(|lookup| lookup.key)
-        .map_or(read.name.to_string(), |key| key.key());
-    let is_plain_read = read.operands.is_empty() || read.does(Does::ByKey);
-    if !is_plain_read || read.does(Does::Changes) || !past.is_clear(None, read.moment.at) {
-        return None;
-    }
-    // A write that Rails cast to nil, as it does with "" for a number.
-    if let Some(write) = last_store(past, record, &key, read.moment.at) {
-        return Some(Source::Earlier(write.moment.seeing(value, Aspect::Element)));
-    }
-    let mut birth = past.first_sighting(record)?;
-    if past.site(birth).message().is_none() {
-        let call = Invocation::of_caller(past, birth.moment.call)?;
-        let relation = call.receiver.filter(|it| it.value.shape() != Shape::Module);
-        let relation = relation.and_then(|it| past.first_sighting(it.value));
-        birth = relation.unwrap_or(call.moment.seeing(record, Aspect::Result));
-    }
-    past.site(birth).message().map(|_| Source::Earlier(birth.moment.seeing(value, Aspect::Element)))
 }

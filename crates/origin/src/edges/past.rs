@@ -1,7 +1,8 @@
 //! A process's trace together with its source, and the moments in it.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
+use girb_trace::facts::Ledger;
 use girb_trace::{
     CallId, Ending, Kind, Process, Program, Role, Scope, Segment, Site, SiteId, StepId, Trace,
     Value,
@@ -20,6 +21,7 @@ pub struct Past<'a> {
     /// The step after each gap in that test, or in the program outside its tests.
     pub own_gaps: Vec<StepId>,
     fuel: Cell<usize>,
+    ledger: OnceCell<Ledger<'a>>,
 }
 
 /// One evaluation of a site.
@@ -57,6 +59,10 @@ pub enum Aspect {
     Changed,
     /// An object that it was given, and may have changed.
     Touched,
+    /// What it put into an attribute of a record.
+    Stored,
+    /// Nothing: it wrote to the database.
+    Wrote,
     /// Nothing: the site had not finished.
     Running,
 }
@@ -114,7 +120,13 @@ impl<'a> Past<'a> {
             start: test.map_or(0, |test| process.steps_in(test).start),
             own_gaps: process.gaps_in(test).map(|gap| gap.before).collect(),
             fuel: Cell::new(FUEL),
+            ledger: OnceCell::new(),
         }
+    }
+
+    /// What Rails did since the start.
+    pub fn ledger(&self) -> &Ledger<'a> {
+        self.ledger.get_or_init(|| Ledger::new(self.trace, self.start..self.trace.end()))
     }
 
     /// Takes fuel, and says whether there was enough.

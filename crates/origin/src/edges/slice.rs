@@ -12,7 +12,7 @@ use super::invocation::Invocation;
 use super::past::{Aspect, Moment, Past, Sighting};
 use super::places::{Lookup, Place};
 use super::variables::last_write;
-use super::{changes, conditions, flow, verdicts};
+use super::{changes, conditions, flow, jobs, records, verdicts};
 
 const VISITS: usize = 150_000;
 /// Later runs of one site seldom add anything, so they wait until all else has been visited.
@@ -82,6 +82,17 @@ pub fn walk<'a>(
     past: &Past<'a>,
     starts: &[(f32, Sighting<'a>)],
     ignored: Range<StepId>,
+    visit: impl FnMut(Visit<'a>),
+) {
+    walk_above(past, starts, ignored, 0.0, visit);
+}
+
+/// With a floor above 0, it ends at the first step that is lighter or not prompt.
+pub fn walk_above<'a>(
+    past: &Past<'a>,
+    starts: &[(f32, Sighting<'a>)],
+    ignored: Range<StepId>,
+    floor: f32,
     mut visit: impl FnMut(Visit<'a>),
 ) {
     past.refuel();
@@ -96,6 +107,9 @@ pub fn walk<'a>(
     let mut visits: FxHashMap<SiteId, u32> = FxHashMap::default();
     while let Some(next) = walk.queue.pop().filter(|_| seen.len() < VISITS && past.spend(1)) {
         let Waiting { weight, sighting, .. } = next;
+        if floor > 0.0 && (weight < floor || !next.is_prompt) {
+            break;
+        }
         let key = (sighting.moment.at, sighting.moment.site, sighting.aspect);
         if seen.contains(&key) || ignored.contains(&sighting.moment.time) {
             continue;
@@ -170,7 +184,19 @@ impl<'a> Walk<'_, 'a> {
             );
         }
         self.add(weight * COMPUTED, replaced(past, sighting, call.as_ref()));
-        let is_change = matches!(aspect, Aspect::Changed | Aspect::Touched);
+        // As for `threads.map(&:value)`.
+        let thread = past.trace.root_of(value).filter(|_| value.first_seen() == Some(moment.at));
+        self.add(weight * COMPUTED, thread.and_then(|it| past.result_of(it)));
+        self.add(weight * COPIED, jobs::queued(past, sighting));
+        if let Some(call) =
+            call.as_ref().filter(|_| matches!(aspect, Aspect::Result | Aspect::Running))
+        {
+            let [written, queried] = records::behind(past, call, value);
+            self.add(weight * COMPUTED, written);
+            self.add(weight * TOUCHED, queried);
+        }
+        let is_change =
+            matches!(aspect, Aspect::Changed | Aspect::Touched | Aspect::Stored | Aspect::Wrote);
         if !is_change && aspect != Aspect::Running && value.is_unique() {
             self.expand_contents(sighting, weight);
         }
@@ -184,7 +210,14 @@ impl<'a> Walk<'_, 'a> {
         let is_definition = value.shape() == Shape::Module
             && aspect == Aspect::Result
             && site.role == Role::Assigned;
-        (has_source || is_name || is_definition || aspect == Aspect::Running) && !is_change
+        let is_found = call.as_ref().is_some_and(|it| it.name == "find")
+            && past.ledger().record(value).is_some();
+        // Which column to read is a choice.
+        let is_column = aspect == Aspect::Result
+            && call.is_some_and(|it| records::Attribute::read_by(past, &it).is_some());
+        (has_source || is_name || is_found || is_definition || aspect == Aspect::Running)
+            && !is_change
+            && !is_column
     }
 
     fn expand_contents(&mut self, Sighting { moment, value, .. }: Sighting<'a>, weight: f32) {

@@ -264,7 +264,15 @@ fn pair_or_elements<'a>(
     call: &Invocation,
     search: Search<'a>,
 ) -> Stored<'a> {
-    let Some(first) = past.first_sighting(list.value) else { return Vec::new() };
+    // A list that the block was handed and gave back was not made by this message.
+    let is_made = |it: &Sighting| {
+        matches!(
+            past.site(*it).kind,
+            Kind::Array | Kind::Hash | Kind::Call(_) | Kind::Target { .. }
+        ) || past.caller(it.moment.call).is_none_or(|it| it.previous != call.moment.previous)
+    };
+    let first = past.first_sighting(list.value).filter(|it| past.spend(1) && is_made(it));
+    let Some(first) = first else { return Vec::new() };
     let stored = birth(past, first, search).stored;
     match &stored[..] {
         [(_, key), (_, value)] if call.does(Does::MapsToPairs) => {

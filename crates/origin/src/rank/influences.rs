@@ -11,6 +11,7 @@ use crate::edges::places::Lookup;
 use crate::edges::slice::{self, COPIED, LOCATED, Visit};
 use crate::edges::{conditions, verdicts};
 use crate::rules::anomalies::surprise;
+use crate::rules::comparisons;
 use crate::rules::expectations::Clue;
 use crate::rules::origins::nil_reasons::why_nil;
 use crate::rules::raise_site::RaiseSite;
@@ -40,6 +41,7 @@ pub fn influences<'a>(
     blamed: &[Sighting<'a>],
     wrong_part: Option<Sighting<'a>>,
     clues: &[Clue<'a>],
+    hints: &[(f32, Sighting<'a>)],
     ignored: Range<StepId>,
 ) -> Vec<Influence> {
     let last = past.sighting(raise.after);
@@ -51,10 +53,21 @@ pub fn influences<'a>(
         blamed.iter().map(|it| (whole, *it)).chain(guard.map(|it| (COPIED, it))).collect();
     starts.extend(wrong_part.map(|it| (1.0, it)));
     starts.extend(clues.iter().zip(0..).map(|(it, index)| (NEXT_CLUE.powi(index), it.sighting)));
+    starts.extend(hints);
     starts.push((if blamed.is_empty() && clues.is_empty() { 1.0 } else { LOCATED }, failing));
 
+    behind(past, &starts, clues, ignored)
+}
+
+/// Each start has its weight. The strongest come first.
+pub fn behind<'a>(
+    past: &Past<'a>,
+    starts: &[(f32, Sighting<'a>)],
+    clues: &[Clue<'a>],
+    ignored: Range<StepId>,
+) -> Vec<Influence> {
     let mut found: FxHashMap<SiteId, (Visit, Option<String>)> = FxHashMap::default();
-    slice::walk(past, &starts, ignored, |visit| {
+    slice::walk(past, starts, ignored, |visit| {
         let known = found.get(&visit.sighting.moment.site).map(|(_, surprise)| surprise.is_some());
         let surprise =
             (known != Some(true) && visit.is_prompt).then(|| oddness(past, &visit)).flatten();
@@ -89,7 +102,7 @@ fn oddness<'a>(past: &Past<'a>, visit: &Visit<'a>) -> Option<String> {
     let aspect = visit.sighting.aspect;
     let is_whole = aspect == Aspect::Changed || (aspect == Aspect::Result && !visit.is_copy);
     let sighting = is_whole.then(|| past.sighting(visit.sighting.moment.at))?;
-    surprise(past, sighting).or_else(|| {
+    surprise(past, sighting).or_else(|| comparisons::trap(past, sighting)).or_else(|| {
         let call = sighting.value.is_nil().then(|| Invocation::at(past, sighting.moment))??;
         let lookup = Lookup::of(&call).filter(|lookup| lookup.container.shape() == Shape::Hash)?;
         near_key(lookup.container, lookup.key?).map(|_| why_nil(past, sighting))

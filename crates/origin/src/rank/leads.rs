@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use girb_trace::{Does, Kind, SiteId, StepId, Style, Summary, Value};
+use girb_trace::{Kind, SiteId, StepId, Style, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::influences::Influence;
 use super::signals::{Evidence, Signal};
 use super::words::Vocabulary;
+use crate::edges::checks;
 use crate::edges::past::{Past, Sighting, earlier};
 use crate::rules::raise_site::RaiseSite;
 use crate::wording::statement;
@@ -47,7 +48,7 @@ fn is_client(past: &Past, case: &Case, site: SiteId) -> bool {
 
 pub fn gather(past: &Past, case: &Case) -> Vec<Lead> {
     let (program, trace) = (past.program, past.trace);
-    let latest = after_last_check(past, case.steps.clone());
+    let latest = checks::after_last(past, case.steps.clone());
     let mut leads = ran(past, case, latest.clone());
     for influence in case.influences.iter().rev().filter(|it| !it.is_copy) {
         if let Some(lead) = leads.get_mut(&program.method_of(influence.site)) {
@@ -76,17 +77,6 @@ pub fn gather(past: &Past, case: &Case) -> Vec<Lead> {
         leads.iter_mut().map(|lead| (lead.method, &mut lead.evidence)).collect();
     vocabulary(past, case, &stack, latest).weigh(program, &mut methods);
     leads
-}
-
-/// What came before an assertion that held is less likely to be wrong.
-fn after_last_check(past: &Past, steps: Range<StepId>) -> Range<StepId> {
-    let is_check = |&id: &StepId| {
-        let (step, site) = (past.trace.step(id), &past.program[past.trace.step(id).site]);
-        site.is_test
-            && !step.is_start
-            && site.message().is_some_and(|it| Summary::by_name(&it.name).has(Does::Asserts))
-    };
-    steps.clone().rev().find(is_check).map_or(steps.start, |check| check + 1)..steps.end
 }
 
 fn ran(past: &Past, case: &Case, latest: Range<StepId>) -> FxHashMap<SiteId, Lead> {

@@ -16,7 +16,7 @@ use self::influences::Influence;
 use self::leads::Lead;
 use self::methods::Ranked;
 
-const SUSPECTS: usize = 5;
+pub const SUSPECTS: usize = 5;
 /// With fewer methods in play, lines tell more than methods, and a bad value's birth is nearly always the fault.
 const MANY_METHODS: usize = 10;
 /// So many passing tests tell even few methods apart.
@@ -40,9 +40,17 @@ pub struct Candidates {
     pub entry: Option<Suspect>,
     /// Neither an assertion nor a `raise` ended it.
     pub is_accident: bool,
+    /// The slice begins at the very part that is wrong, so its lines count even among many methods.
+    pub is_narrow: bool,
     pub unseen_writes: Vec<SiteId>,
     pub influences: Vec<Influence>,
     pub leads: Vec<Lead>,
+}
+
+impl Candidates {
+    pub fn has_many_methods(&self) -> bool {
+        self.leads.len() >= MANY_METHODS
+    }
 }
 
 pub struct Ranking {
@@ -52,6 +60,18 @@ pub struct Ranking {
     pub suspects: Vec<Suspect>,
     /// The first suspect's method with its chance, where that is what put it first.
     pub first_method: Option<(SiteId, f32)>,
+}
+
+impl Ranking {
+    pub fn led_by(self, program: &Program, leading: &[Suspect]) -> Ranking {
+        if leading.is_empty() {
+            return self;
+        }
+        let mut seen = FxHashSet::default();
+        let all = leading.iter().cloned().chain(self.suspects);
+        let suspects = all.filter(|it| seen.insert(program.place(it.0))).take(SUSPECTS).collect();
+        Ranking { has_origin: false, suspects, first_method: None }
+    }
 }
 
 /// A symbol or a key on its own says less than the message that it is given to, so that is shown in its place.
@@ -107,13 +127,17 @@ pub fn rank(run: &Run, test: Option<&Segment>, candidates: &Candidates) -> Ranki
         if methods.get(SUSPECTS - 1).is_some_and(|it| it.chance < UNLIKELY) {
             suspects.splice(suspects.len() - 1..suspects.len() - 1, loose);
         }
+        let narrow = own.iter().filter(|it| candidates.is_narrow && !program[it.site].is_test);
+        let (mut methods_seen, start) = (FxHashSet::default(), origin.iter().len());
+        let narrow = narrow.filter(|it| methods_seen.insert(program.method_of(it.site)));
+        suspects.splice(start..start, narrow.take(LEADING_LINES).map(of_line));
         let birth = candidates.origin.clone().filter(|&(site, _)| !program[site].is_test);
         let birth =
             birth.or_else(|| candidates.entry.clone().filter(|_| candidates.origin.is_some()));
         let place = suspects.len().min(LEADING_LINES - 1);
         suspects.splice(place..place, birth);
         suspects.extend(unseen);
-    } else if test.is_some() && run.coverage().tests().passed > 0 {
+    } else if test.is_some() && run.coverage().tests().passed > 0 && !candidates.is_narrow {
         suspects.extend(
             unseen.chain(first_methods.take_while(|it| it.chance >= LIKELY).map(of_method)),
         );

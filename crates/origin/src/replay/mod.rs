@@ -85,14 +85,8 @@ impl<'a> Replay<'a> {
             .filter(|&it| run.processes()[it].trace().end() > 0)
             .ok_or("this run holds no steps")?;
         let own = run.failures().iter().filter(|it| it.process == process);
-        let mut failures: Vec<_> = own
-            .filter_map(|it| {
-                Some((
-                    place_of(run, it)?,
-                    if let Cause::Raised(errors) = &it.cause { &errors[..] } else { &[] },
-                ))
-            })
-            .collect();
+        let mut failures: Vec<_> =
+            own.filter_map(|it| Some((place_of(run, it)?, it.cause.errors()))).collect();
         failures.sort_by_key(|(position, _)| *position);
         let mut replay = Replay {
             timeline: Timeline::new(run, process),
@@ -277,15 +271,15 @@ impl Position {
 fn place_of(run: &Run, failure: &girb_trace::Failure) -> Option<Position> {
     let past = Past::new(run.program(), &run.processes()[failure.process], run.segment_of(failure));
     let step = match &failure.cause {
-        Cause::Raised(errors) => {
+        Cause::Hang { stop, threads } if stop.is_empty() => threads
+            .iter()
+            .find_map(|it| past.trace.last_step_of(past.trace.find(it.identity, 0)?))?,
+        Cause::Raised(errors) | Cause::Hang { stop: errors, .. } => {
             let thrown: Vec<Thrown> = errors.iter().map(Thrown::new).collect();
             // A runner that prints an error and exits is not the news.
             let news = thrown.iter().filter(|it| thrown.len() == 1 || !it.is("SystemExit"));
             news.into_iter().find_map(|it| RaiseSite::of(&past, it))?.after
         }
-        Cause::Timeout(threads) => threads
-            .iter()
-            .find_map(|it| past.trace.last_step_of(past.trace.find(it.identity, 0)?))?,
     };
     Some(Position { step, is_after: true })
 }

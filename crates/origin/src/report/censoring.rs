@@ -2,7 +2,7 @@
 
 use girb_trace::Excerpt;
 
-use super::{Error, Failure, Location, Report, SourceLine};
+use super::{Error, Failure, Finding, Location, Polluter, Report, SourceLine, Step, Suspect};
 
 type Censor<'a> = &'a dyn Fn(&str) -> String;
 
@@ -12,6 +12,10 @@ impl Report {
         let texts = [&mut self.stdout, &mut self.stderr].into_iter().chain(&mut self.notes);
         texts.chain(&mut self.answer).for_each(|text| *text = censor(text));
         self.failures.iter_mut().for_each(|failure| failure.censor(censor));
+        for Finding { kind: _, location, reason, chain, suspects } in &mut self.findings {
+            censor_remark(location, [reason], censor);
+            censor_trail(chain, suspects, censor);
+        }
     }
 }
 
@@ -20,11 +24,16 @@ impl Failure {
         // Taken apart, so that a new field cannot be forgotten here.
         let Failure {
             test,
+            request,
             error,
             raised_at,
+            handled,
+            query,
             origin,
+            polluter,
             chain,
             suspects,
+            evidence,
             difference,
             confidence: _,
             source,
@@ -34,19 +43,27 @@ impl Failure {
         } = self;
         error.censor(censor);
         let mut texts: Vec<&mut String> = test.iter_mut().chain(notes).collect();
+        texts.extend(request.iter_mut().map(|it| &mut it.path));
         let mut places: Vec<&mut Location> = raised_at.iter_mut().collect();
-        if let Some(origin) = origin {
+        if let Some(handled) = handled {
+            handled.error.censor(censor);
+            places.extend(handled.raised_at.iter_mut().chain(&mut handled.handler));
+        }
+        if let Some(query) = query {
+            texts.push(&mut query.sql);
+            for condition in &mut query.conditions {
+                texts.extend([&mut condition.sql].into_iter().chain(&mut condition.verdict));
+            }
+        }
+        for origin in origin.iter_mut().chain(evidence) {
             texts.push(&mut origin.reason);
             places.push(&mut origin.location);
         }
-        for step in chain {
-            texts.extend([&mut step.expression, &mut step.value]);
-            places.push(&mut step.location);
+        if let Some(Polluter { test, location, reason, from, command }) = polluter {
+            texts.extend([test, reason].into_iter().chain(command));
+            places.extend([location].into_iter().chain(from));
         }
-        for suspect in suspects {
-            texts.push(&mut suspect.reason);
-            places.push(&mut suspect.location);
-        }
+        censor_trail(chain, suspects, censor);
         if let Some(difference) = difference {
             texts.extend(
                 [&mut difference.path]
@@ -65,6 +82,25 @@ impl Failure {
         texts.into_iter().for_each(|text| *text = censor(text));
         places.into_iter().flat_map(|it| &mut it.excerpt).for_each(|it| censor_excerpt(it, censor));
     }
+}
+
+fn censor_trail(chain: &mut [Step], suspects: &mut [Suspect], censor: Censor) {
+    for Step { location, expression, value, is_element: _ } in chain {
+        censor_remark(location, [expression, value], censor);
+    }
+    for Suspect { location, method: _, reason, change } in suspects {
+        let change = change.iter_mut().flat_map(|it| it.before.iter_mut().chain(&mut it.subject));
+        censor_remark(location, change.chain([reason]), censor);
+    }
+}
+
+fn censor_remark<'a>(
+    place: &mut Location,
+    texts: impl IntoIterator<Item = &'a mut String>,
+    censor: Censor,
+) {
+    texts.into_iter().for_each(|text| *text = censor(text));
+    place.excerpt.iter_mut().for_each(|it| censor_excerpt(it, censor));
 }
 
 impl Error {

@@ -18,7 +18,11 @@ impl Report {
         if self.failures.is_empty() && self.status != Status::Passed {
             return format!("::error title=girb::{}\n", data(self.render(Style::PLAIN).trim_end()));
         }
-        self.failures.iter().map(|failure| annotation(failure, folder)).collect()
+        let findings = self.findings.iter().map(|it| {
+            let (place, text) = (properties(&it.location, folder), data(&printable(&it.reason)));
+            format!("::warning {place}title={}::{text}\n", it.kind.label())
+        });
+        self.failures.iter().map(|failure| annotation(failure, folder)).chain(findings).collect()
     }
 
     /// Markdown. Inside `<pre>`, none of the program's text is read as Markdown.
@@ -45,9 +49,7 @@ fn annotation(failure: &Failure, folder: &Path) -> String {
     lines.extend(chain.map(|it| format!("{}  {} => {}", it.location, it.expression, it.value)));
     let title =
         failure.test.as_ref().map_or_else(|| class.clone(), |test| format!("{class} in {test}"));
-    let place = place.map(|it| {
-        format!("file={},line={},", property(&folder.join(&it.file).to_string_lossy()), it.line)
-    });
+    let place = place.map(|it| properties(it, folder));
     let lines: Vec<String> = lines.iter().map(|line| printable(line)).collect();
     format!(
         "::error {}title={}::{}\n",
@@ -55,6 +57,10 @@ fn annotation(failure: &Failure, folder: &Path) -> String {
         property(&printable(&title)),
         data(&lines.join("\n"))
     )
+}
+
+fn properties(place: &Location, folder: &Path) -> String {
+    format!("file={},line={},", property(&folder.join(&place.file).to_string_lossy()), place.line)
 }
 
 fn data(text: &str) -> String {

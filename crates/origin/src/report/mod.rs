@@ -1,10 +1,13 @@
 //! What `girb why` says. The JSON form is a promise to users: fields may be added, never changed.
 
 mod censoring;
+mod findings;
 mod github;
 pub(crate) mod markup;
 mod next_queries;
 mod page;
+mod panel;
+mod rails;
 mod snippet;
 mod suspects;
 mod text;
@@ -12,7 +15,9 @@ mod text;
 use girb_trace::Excerpt;
 use serde::Serialize;
 
+pub use findings::{Change, Finding, FindingKind, Polluter};
 pub use page::Style;
+pub use rails::{Condition, Handled, Query};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Report {
@@ -24,6 +29,8 @@ pub struct Report {
     pub stdout: String,
     pub stderr: String,
     pub failures: Vec<Failure>,
+    /// For `--output` and `--cost`, the most important first.
+    pub findings: Vec<Finding>,
     /// What was not seen, for the run as a whole.
     pub notes: Vec<String>,
     /// The time from the arrival of the recordings to their analysis being done.
@@ -51,11 +58,22 @@ pub enum Status {
 #[derive(Debug, Clone, Serialize)]
 pub struct Failure {
     pub test: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request: Option<Request>,
     pub error: Error,
     pub raised_at: Option<Location>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub handled: Option<Handled>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub query: Option<Query>,
     pub origin: Option<Origin>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub polluter: Option<Polluter>,
     pub chain: Vec<Step>,
     pub suspects: Vec<Suspect>,
+    /// What the recording shows of a hang or a race, in the order in which it is best read.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub evidence: Vec<Origin>,
     /// Of an assertion that compared two values.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub difference: Option<Difference>,
@@ -72,6 +90,14 @@ pub struct Failure {
     pub notes: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub threads: Vec<ThreadStack>,
+}
+
+/// The HTTP request in which a failure happened.
+#[derive(Debug, Clone, Serialize)]
+pub struct Request {
+    pub method: String,
+    pub path: String,
+    pub status: u16,
 }
 
 /// The first part that differs. A side is missing if only the other has that part.
@@ -153,6 +179,8 @@ pub struct Suspect {
     pub location: Location,
     pub method: String,
     pub reason: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub change: Option<Change>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -178,6 +206,12 @@ pub struct Provenance {
 }
 
 impl Report {
+    /// Of its failures and of its findings.
+    pub fn suspects(&self) -> impl Iterator<Item = &Suspect> {
+        let of_failures = self.failures.iter().flat_map(|it| &it.suspects);
+        of_failures.chain(self.findings.iter().flat_map(|it| &it.suspects))
+    }
+
     pub fn new(status: Status) -> Report {
         Report {
             version: 1,
@@ -187,6 +221,7 @@ impl Report {
             stdout: String::new(),
             stderr: String::new(),
             failures: Vec::new(),
+            findings: Vec::new(),
             notes: Vec::new(),
             analysis_ms: 0,
             answer: None,
@@ -216,14 +251,38 @@ impl Confidence {
 }
 
 impl Failure {
+    /// Something that tells more than the ranking has put other suspects first. An origin that is not
+    /// one of those stays a suspect.
+    pub(crate) fn defer_to(&mut self, leading: usize) {
+        let leads = |place: &Location| {
+            self.suspects
+                .iter()
+                .take(leading)
+                .any(|it| it.location.to_string() == place.to_string())
+        };
+        self.origin = self.origin.take().filter(|it| leads(&it.location));
+        (self.confidence, self.source, self.calls) = Default::default();
+    }
+
+    /// Equal for requests that failed in the same way.
+    pub(crate) fn signature(&self) -> String {
+        let places = [self.raised_at.as_ref(), self.suspects.first().map(|it| &it.location)];
+        format!("{} {:?}", self.error.class, places.map(|it| it.map(Location::to_string)))
+    }
+
     pub(crate) fn new(error: Error) -> Failure {
         Failure {
             test: None,
+            request: None,
             error,
             raised_at: None,
+            handled: None,
+            query: None,
             origin: None,
+            polluter: None,
             chain: Vec::new(),
             suspects: Vec::new(),
+            evidence: Vec::new(),
             difference: None,
             confidence: None,
             source: Vec::new(),
@@ -231,6 +290,12 @@ impl Failure {
             notes: Vec::new(),
             threads: Vec::new(),
         }
+    }
+}
+
+impl std::fmt::Display for Request {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{} {} ({})", self.method, self.path, self.status)
     }
 }
 

@@ -10,27 +10,38 @@ use super::{Call, Confidence, Failure, SourceLine, Suspect};
 const QUOTED: usize = 3;
 const REASON_LENGTH: usize = 100;
 const CALL_LENGTH: usize = 110;
+const CALLER_LENGTH: usize = 50;
 
 pub(super) fn write(page: &mut Page, failure: &Failure) {
-    let at_length = if failure.confidence.is_some() { 1 } else { QUOTED };
-    for (index, suspect) in failure.suspects.iter().enumerate() {
+    write_all(page, &failure.suspects, failure.confidence.map(|it| (failure, it)));
+}
+
+pub(super) fn write_lines(page: &mut Page, suspects: &[Suspect]) {
+    write_all(page, suspects, None);
+}
+
+/// `first_method` is the failure, if its first suspect is a method.
+fn write_all(page: &mut Page, suspects: &[Suspect], first_method: Option<(&Failure, Confidence)>) {
+    let at_length = if first_method.is_some() { 1 } else { QUOTED };
+    for (index, suspect) in suspects.iter().enumerate() {
         let label = format!("suspect {}", index + 1);
         if index <= at_length {
             page.gap();
         }
-        match failure.confidence {
+        match first_method {
             _ if index >= at_length => {
                 let method = method_of(suspect)
                     .map(|it| format!(" in {}", without_namespace(it)))
                     .unwrap_or_default();
-                let text = format!(
-                    "{}{method}, {}",
-                    suspect.location,
-                    shortened(&suspect.reason, REASON_LENGTH)
-                );
+                // Beside a first suspect that is nearly always right, their places are enough.
+                let reason = match first_method {
+                    Some((_, Confidence::High)) => String::new(),
+                    _ => format!(", {}", shortened(&suspect.reason, REASON_LENGTH)),
+                };
+                let text = format!("{}{method}{reason}", suspect.location);
                 page.labelled(&label, BOLD, &printable(&text));
             }
-            Some(confidence) => {
+            Some((failure, confidence)) => {
                 page.labelled(
                     if failure.origin.is_some() { "origin" } else { &label },
                     ORIGIN,
@@ -44,6 +55,18 @@ pub(super) fn write(page: &mut Page, failure: &Failure) {
                 page.snippet(&suspect.location, &method.unwrap_or_default(), ORIGIN);
             }
         }
+    }
+}
+
+/// Without what the first suspects say already.
+pub(super) fn write_evidence(page: &mut Page, failure: &Failure) {
+    let quoted = &failure.suspects[..failure.suspects.len().min(QUOTED)];
+    for fact in
+        failure.evidence.iter().filter(|it| quoted.iter().all(|own| own.reason != it.reason))
+    {
+        page.gap();
+        page.labelled("seen", BOLD, &fact.reason);
+        page.snippet(&fact.location, "", BOLD);
     }
 }
 
@@ -111,7 +134,8 @@ fn without_namespace(method: &str) -> &str {
 /// An ending that only repeats that of the call `inside` is left out.
 fn call_text(call: &Call, inside: Option<&Call>) -> String {
     let name = without_namespace(&call.method);
-    let arguments = shortened(&call.arguments.join(", "), CALL_LENGTH);
+    let length = if inside.is_some() { CALLER_LENGTH } else { CALL_LENGTH };
+    let arguments = shortened(&call.arguments.join(", "), length);
     let ending = match (&call.result, &call.raised) {
         own if inside.is_some_and(|it| (&it.result, &it.raised) == own) => String::new(),
         (Some(result), _) => format!(" => {result}"),

@@ -37,7 +37,8 @@ impl Report {
             }
         }
         page.gap();
-        if self.failures.is_empty() {
+        self.findings.iter().for_each(|finding| page.finding(finding));
+        if self.failures.is_empty() && (self.findings.is_empty() || self.status != Status::Passed) {
             page.outcome(self);
         } else if self.failures.len() > 1 {
             let origins = groups.iter().filter(|group| group[0].origin.is_some()).count();
@@ -63,6 +64,15 @@ impl Report {
     }
 }
 
+impl Report {
+    /// For failures that have just been explained at length.
+    pub fn render_headlines(&self, style: Style) -> String {
+        let mut page = Page::new(style);
+        self.failures.iter().for_each(|failure| page.headline(&[failure], 1));
+        page.text
+    }
+}
+
 impl Provenance {
     pub fn render(&self, style: Style) -> String {
         let mut page = Page::new(style);
@@ -84,11 +94,33 @@ fn by_cause(failures: &[Failure]) -> Vec<Vec<&Failure>> {
         let method = failure.confidence.and(failure.suspects.first());
         let method = method.map(|it| format!("{} {}", it.location.file, it.method));
         let cause = method.or(failure.origin.as_ref().map(|it| it.location.to_string()));
+        let polluter = failure.polluter.as_ref().map(|it| format!("{} {}", it.location, it.test));
+        let cause = polluter.or(cause);
+        let is_served = failure.request.is_some() && failure.test.is_none();
+        let cause = cause.or_else(|| is_served.then(|| failure.signature()));
         let group = *known.entry(cause.ok_or(index)).or_insert(groups.len());
         groups.resize_with(groups.len().max(group + 1), Vec::new);
         groups[group].push(failure);
     }
     groups
+}
+
+/// The tests or requests in which the failures happened. Equal requests are counted.
+fn settings_of(group: &[&Failure]) -> Vec<String> {
+    let mut settings: Vec<(String, usize)> = Vec::new();
+    for failure in group {
+        match (&failure.test, failure.request.as_ref().map(ToString::to_string)) {
+            (Some(test), None) => settings.push((test.clone(), 1)),
+            (Some(test), Some(request)) => settings.push((format!("{test}, {request}"), 1)),
+            (None, Some(request)) => match settings.iter_mut().find(|it| it.0 == request) {
+                Some((_, count)) => *count += 1,
+                None => settings.push((request, 1)),
+            },
+            (None, None) => {}
+        }
+    }
+    let counted = |(name, count)| if count > 1 { format!("{name}, {count} times") } else { name };
+    settings.into_iter().map(counted).collect()
 }
 
 /// A long text from a little before `at`, in characters.
@@ -104,6 +136,7 @@ fn label(step: &Step) -> String {
 
 fn verdict(failure: &Failure, width: usize) -> String {
     let ending = match (&failure.origin, failure.suspects.first(), &failure.raised_at) {
+        _ if failure.polluter.is_some() => " because of an earlier test".to_owned(),
         (Some(origin), ..) => format!(" because of {}", origin.location),
         (_, Some(suspect), _) => format!("; the first suspect is {}", suspect.location),
         (.., Some(place)) => format!(" at {place}"),
@@ -136,12 +169,13 @@ impl Page {
 
     fn headline(&mut self, group: &[&Failure], shown_tests: usize) {
         self.labelled("error", ERROR, &verdict(group[0], self.style.width - "error: ".len()));
-        let tests: Vec<&str> = group.iter().filter_map(|it| it.test.as_deref()).collect();
+        let tests = settings_of(group);
         for test in tests.iter().take(shown_tests) {
             self.wrapped("  in ", 5, &printable(test), anstyle::Style::new());
         }
         if tests.len() > shown_tests {
-            self.line(&format!("  and {} more tests", tests.len() - shown_tests));
+            let kind = if group[0].test.is_some() { "tests" } else { "requests" };
+            self.line(&format!("  and {} more {kind}", tests.len() - shown_tests));
         }
     }
 
@@ -165,6 +199,7 @@ impl Page {
             }
             _ => self.error(&failure.error, ""),
         }
+        failure.handled.iter().for_each(|it| self.handled(it));
         self.text.push('\n');
         let starts_at = |place: &Location| {
             failure.chain.first().is_some_and(|it| it.location.to_string() == place.to_string())
@@ -175,8 +210,11 @@ impl Page {
         let is_checking = failure.error.is_assertion()
             && !failure.chain.is_empty()
             && failure.confidence.is_some();
-        if let Some(place) =
-            failure.raised_at.as_ref().filter(|it| !starts_at(it) && !is_origin(it) && !is_checking)
+        let handled_at = failure.handled.as_ref().and_then(|it| it.raised_at.as_ref());
+        let raised_at = handled_at.filter(|it| starts_at(it) || failure.chain.is_empty());
+        if let Some(place) = raised_at
+            .or(failure.raised_at.as_ref())
+            .filter(|it| !starts_at(it) && !is_origin(it) && !is_checking)
         {
             self.snippet(
                 place,
@@ -185,6 +223,7 @@ impl Page {
             );
         }
         self.threads(failure);
+        suspects::write_evidence(self, failure);
         match (&failure.chain[..], failure.confidence) {
             (chain, None) => self.trail(chain, failure.origin.as_ref()),
             ([first, ..], _) if is_checking => self.trail(std::slice::from_ref(first), None),
@@ -195,9 +234,15 @@ impl Page {
             }
             (chain, _) => self.trail(chain, None),
         }
-        if failure.origin.is_none() || failure.confidence.is_some() {
+        if let Some(polluter) = &failure.polluter {
+            self.polluter(polluter);
+        } else if failure.origin.is_none()
+            || failure.confidence.is_some()
+            || failure.suspects.iter().any(|it| it.change.is_some())
+        {
             suspects::write(self, failure);
         }
+        failure.query.iter().for_each(|it| self.query(it));
         failure.notes.iter().for_each(|note| self.labelled("note", BOLD, note));
     }
 
@@ -241,7 +286,13 @@ impl Page {
     fn threads(&mut self, failure: &Failure) {
         for (index, thread) in failure.threads.iter().enumerate() {
             let name = thread.name.as_deref().map_or((index + 1).to_string(), printable);
-            let state = if thread.status == "run" { "running" } else { "waiting" };
+            let state = match thread.status.as_str() {
+                "dead" => "dead",
+                // The main thread is woken to be asked.
+                _ if index == 0 => "stopped",
+                "run" => "running",
+                _ => "waiting",
+            };
             self.text.push('\n');
             self.line(&self.paint(BOLD, &format!("thread {name}, {state}:")));
             for frame in thread.backtrace.iter().take(SHOWN_FRAMES) {

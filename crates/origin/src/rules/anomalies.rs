@@ -116,6 +116,12 @@ pub fn surprise<'a>(past: &Past<'a>, sighting: Sighting<'a>) -> Option<String> {
         return (is_known && !is_exact)
             .then(|| format!("`{}` turned {} into {}", call.name, object.show(), result.show()));
     }
+    if call.does(Does::Combines) && orders_numbers_as_text(past, &call) {
+        return Some(format!(
+            "`{}` compares numbers that are text, so \"9\" comes after \"10\"",
+            call.name
+        ));
+    }
     let fills = match result.shape() {
         Shape::Array => given.len() == 2,
         Shape::Hash => given.len() == 1,
@@ -143,6 +149,22 @@ pub fn surprise<'a>(past: &Past<'a>, sighting: Sighting<'a>) -> Option<String> {
             )
         },
     )
+}
+
+fn orders_numbers_as_text<'a>(past: &Past<'a>, call: &Invocation<'a>) -> bool {
+    let keys = match call.message.has_block {
+        true => mapped(past, call, inside).iter().map(|it| it.value).collect(),
+        false => Vec::from_iter(call.object.into_iter().flat_map(|it| it.members()).map(|it| it.1)),
+    };
+    let number = |it: &Value| {
+        let text = Some(it.guessed()).filter(|it| it.shape() == Shape::String)?.text().into_owned();
+        Some((text.trim().parse::<f64>().ok()?, text))
+    };
+    let Some(mut numbers) = keys.iter().map(number).collect::<Option<Vec<_>>>() else {
+        return false;
+    };
+    numbers.sort_by(|left, right| left.1.cmp(&right.1));
+    !call.does(Does::Folds) && !numbers.is_sorted_by_key(|it| it.0)
 }
 
 /// Whether a method got an object as its argument or from a constant, and so does not own it.

@@ -2,7 +2,7 @@
 
 use girb_trace::{Does, Shape, Summary, Value};
 
-use crate::edges::invocation::Invocation;
+use crate::edges::invocation::{Invocation, pairs};
 use crate::edges::past::{Past, Sighting};
 
 /// How deep two structures are compared.
@@ -27,6 +27,8 @@ pub fn expected<'a>(
     let given = assertion.positional();
     let matcher = given.first().filter(|it| it.value.class().starts_with("RSpec::"));
     let (name, candidates) = match matcher.and_then(|it| Invocation::at(past, it.moment)) {
+        // The hash of `eq(a: 1)` has no step.
+        Some(matcher) if !pairs(&matcher.operands).is_empty() => return None,
         Some(matcher) => (matcher.name.to_string(), matcher.arguments().collect()),
         None => (assertion.name.to_string(), given),
     };
@@ -75,7 +77,10 @@ fn compare<'a>(
     if expected == actual {
         return None;
     }
-    if expected.kind() != actual.kind() {
+    // A subclass, such as Rails' hash with indifferent access, compares like its parent.
+    let is_alike = expected.shape() == actual.shape()
+        && (actual.is_collection() || actual.shape() == Shape::String);
+    if expected.kind() != actual.kind() && !is_alike {
         return whole(path);
     }
     match actual.shape() {

@@ -1,6 +1,6 @@
 //! Values as answers show them. An object with no picture is shown by what its own code assigned to it.
 
-use girb_trace::{Cause, Home, Shape, StepId, Value, shortened};
+use girb_trace::{Home, Shape, StepId, Value, shortened};
 
 use super::Timeline;
 use crate::edges::containers::last_store;
@@ -37,8 +37,7 @@ impl<'a> Timeline<'a> {
             .failures()
             .iter()
             .filter(|it| std::ptr::eq(&self.run.processes()[it.process], self.process));
-        let mut errors = own
-            .flat_map(|it| if let Cause::Raised(errors) = &it.cause { &errors[..] } else { &[] });
+        let mut errors = own.flat_map(|it| it.cause.errors());
         let told = errors.find(|it| it.identity == raise.error);
         match (self.trace.find(raise.error, raise.at), told) {
             (Some(error), Some(told)) => {

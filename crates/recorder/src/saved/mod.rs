@@ -7,6 +7,7 @@ use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
+use girb_origin::questions::Questions;
 use girb_origin::{Investigation, Report, Status};
 use girb_safety::Redactor;
 use girb_safety::gate::{Gate, Redactable, Redacted};
@@ -50,6 +51,8 @@ struct Ending {
     answer: Option<String>,
     fix: Option<Value>,
     failures_left_out: usize,
+    #[serde(default, skip_serializing_if = "Questions::is_empty")]
+    questions: Questions,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -103,8 +106,17 @@ impl SavedRun {
         };
         let Report { exit_code, signal, stdout, stderr, notes, answer, fix, .. } = report.clone();
         let failures_left_out = log.failures_left_out;
-        let mut ending =
-            Ending { exit_code, signal, stdout, stderr, notes, answer, fix, failures_left_out };
+        let mut ending = Ending {
+            exit_code,
+            signal,
+            stdout,
+            stderr,
+            notes,
+            answer,
+            fix,
+            failures_left_out,
+            questions: recording.questions(),
+        };
         if !recording.state().filter.is_empty() {
             log.censor(&|text| recording.filtered(text));
             [&mut ending.stdout, &mut ending.stderr]
@@ -117,10 +129,13 @@ impl SavedRun {
     }
 
     pub fn report(&self) -> Result<Report, SavedError> {
-        let Summary { id, directory, status, .. } = &self.summary;
+        let Summary { id, command, directory, status, .. } = &self.summary;
         let started = std::time::Instant::now();
         let found = self.guarded(|| {
-            Some(Investigation::replayed(&self.log, directory.into())?.report(*status))
+            let mut investigation = Investigation::replayed(&self.log, directory.into())?;
+            (investigation.command, investigation.questions) =
+                (command.clone(), self.ending.questions.clone());
+            Some(investigation.report(*status))
         })?;
         let Ending { exit_code, signal, stdout, stderr, mut notes, answer, fix, .. } =
             self.ending.clone();
@@ -170,7 +185,8 @@ impl Redactable for SavedRun {
         if line != self.summary.command.join(" ") {
             self.summary.command = vec![line];
         }
-        let Ending { stdout, stderr, notes, answer, fix, .. } = &mut self.ending;
+        let Ending { stdout, stderr, notes, answer, fix, questions, .. } = &mut self.ending;
+        questions.texts().for_each(|it| it.redact(redactor));
         [stdout, stderr].into_iter().chain(notes).chain(answer).for_each(|it| it.redact(redactor));
         fix.redact(redactor);
         self.log.redact(redactor);

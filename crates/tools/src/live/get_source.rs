@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::support::declarations::{Macro, macros_of};
 use crate::support::evaluation;
 
 const MAX_LINES: usize = 200;
@@ -105,8 +106,26 @@ fn is_method_name(name: &str) -> bool {
     is_word || (!name.is_empty() && name.chars().all(|it| "+-*/%<>=![]&|^~@".contains(it)))
 }
 
-async fn present(definition: Definition, context: &ToolContext) -> Value {
+/// Two enums may have a value in common. Their prefixes then show in the method's name.
+async fn declaration(definition: &Definition, context: &ToolContext) -> Option<Macro> {
+    let (declared, name) = (definition.declared.as_ref()?, &definition.method.as_ref()?.name);
+    let macros = macros_of(&declared.files, context)
+        .await
+        .into_iter()
+        .filter(|it| declared.by.iter().any(|(kind, word)| it.name == *kind && it.declares(word)));
+    let words = name.trim_end_matches(['?', '!', '=']).split('_');
+    macros.min_by_key(|it| {
+        let has_affix = ["prefix:", "suffix:"].iter().any(|option| it.source.contains(option));
+        (words.clone().filter(|word| !it.source.contains(word)).count(), has_affix)
+    })
+}
+
+async fn present(mut definition: Definition, context: &ToolContext) -> Value {
     let mut result = json!({});
+    if let Some(found) = declaration(&definition, context).await {
+        result["note"] = format!("Rails generates it from this `{}`.", found.name).into();
+        definition.location = Some(found.location);
+    }
     if let Some(method) = &definition.method {
         result["owner"] = method.owner.clone().into();
         result["signature"] = evaluation::signature(method).into();

@@ -1,7 +1,6 @@
 //! Rails: its tools, what goes with a question, and the guard on code as it runs.
 
 mod context;
-mod declarations;
 mod model_info;
 mod project_info;
 mod query_model;

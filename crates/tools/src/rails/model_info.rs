@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::declarations::{Macro, macros_in};
+use crate::support::declarations::{Macro, macros_of};
 use crate::support::evaluation;
 
 const MAX_SCOPE_BYTES: usize = 200;
@@ -48,13 +48,7 @@ impl<const LEGACY: bool> Tool for ModelInfo<LEGACY> {
         let name = arguments.model_name.trim().to_owned();
         let request = DescribeModel { name, seconds: super::seconds(context) };
         let facts = evaluation::value_of(context.target()?.request(request).await?, context)?;
-        let mut macros = Vec::new();
-        let is_own = |file: &&std::path::PathBuf| context.project.library_of(file).is_none();
-        for file in facts.files.iter().take(1).chain(facts.files.iter().skip(1).filter(is_own)) {
-            if let Ok(source) = context.files().read_text(file).await {
-                macros.extend(macros_in(file.clone(), &source));
-            }
-        }
+        let macros = macros_of(&facts.files, context).await;
         Ok(present(facts, &macros, &context.project))
     }
 

@@ -11,6 +11,7 @@ const OUTPUT_BYTES: usize = 3000;
 fn learn_secrets(report: &Report, gate: &Gate) {
     report.named_strings.iter().for_each(|(name, value)| gate.learn_named(name, value));
     let steps = report.failures.iter().flat_map(|failure| &failure.chain);
+    let steps = steps.chain(report.findings.iter().flat_map(|finding| &finding.chain));
     steps.for_each(|step| gate.learn_inspected(&step.expression, &step.value));
 }
 
@@ -27,9 +28,16 @@ pub fn redacted(report: &Report, gate: &Gate) -> Report {
 pub(super) fn in_words(report: &Report, gate: &Gate) -> Value {
     let shown = redacted(report, gate);
     let mut result = json!({"status": shown.status, "report": shown.render(Style::PLAIN)});
-    if let Some(Failure { origin, suspects, .. }) = shown.failures.first() {
+    if !shown.findings.is_empty() {
+        let findings = shown.findings.iter();
+        result["findings"] = findings
+            .map(|it| json!({"kind": it.kind, "file": it.location.file, "line": it.location.line}))
+            .collect();
+    }
+    if let Some(Failure { origin, polluter, suspects, .. }) = shown.failures.first() {
         let suspects: Vec<_> = suspects.iter().map(|it| &it.location).collect();
         result["failures"] = json!([{"origin": origin, "suspects": suspects}]);
+        polluter.iter().for_each(|it| result["failures"][0]["polluter"] = json!(it));
     } else if shown.status != Status::Passed {
         // With no failure to explain, the output is all that there is to go by.
         result["stdout"] = gate.pass_text(&shown.stdout, OUTPUT_BYTES).into();

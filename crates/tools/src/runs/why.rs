@@ -27,6 +27,10 @@ pub struct Arguments {
     timeout: Option<f64>,
     #[serde(default)]
     into: Vec<String>,
+    output: Option<String>,
+    #[serde(default)]
+    cost: bool,
+    since: Option<String>,
     #[serde(default)]
     json: bool,
 }
@@ -37,7 +41,9 @@ impl Tool for Why {
 
     const NAME: &str = "why";
     const DESCRIPTION: &str = "Run `command` and trace its failure to the line that caused it. \
-        `expression`, as in the source: where its value came from in the last such run.";
+        `expression`, as in the source: where its value came from in the last such run. \
+        `output`: why it printed this text. `cost`: which line makes it slow or big. \
+        `since`: a git revision at which it passed.";
     const EFFECT: Effect = Effect::Acts;
 
     fn offer(&self, _context: &ToolContext) -> Offer {
@@ -65,6 +71,9 @@ impl Tool for Why {
         let options = Options {
             timeout,
             into: arguments.into,
+            quoted: arguments.output.filter(|it| !it.is_empty()),
+            cost: arguments.cost,
+            since: arguments.since.filter(|it| !it.is_empty()),
             ..command::options(&arguments.command, context)
         };
         let Recorded { mut report, recording } = command::record(options.clone()).await?;

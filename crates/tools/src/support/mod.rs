@@ -1,6 +1,7 @@
 //! What several families of tools need. Nothing here is a tool, or uses one.
 
 pub mod command_line;
+pub mod declarations;
 pub mod edits;
 pub mod effects;
 pub mod evaluation;

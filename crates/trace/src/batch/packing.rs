@@ -87,6 +87,7 @@ impl Batch {
                 table.extend(members);
             }
         }
+        table.extend(self.standing.iter().flat_map(|&fact| [3, fact]));
         let pieces =
             self.pieces.iter().flat_map(|it| [it.position as i64, it.entries.len() as i64 * 2]);
         let pieces: Vec<i64> = pieces.collect();

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::batch::{Batch, Piece, SITE_BITS, mark};
 use crate::program::{Implication, Jump, Kind, Program, SiteId, Style};
-use crate::trace::{Call, CallId, Fiber, Gap, Loss, Raise, Step, StepId, Trace};
+use crate::trace::{Call, CallId, Fiber, Gap, Logged, Loss, Raise, Step, StepId, Trace};
 use crate::value::heap::Datum;
 use crate::value::{Identity, Value};
 use objects::Objects;
@@ -52,6 +52,9 @@ impl Indexer {
         }
         let end = self.trace.end();
         tables.iter().for_each(|objects| objects.add_last_pictures(&mut self.trace.heap, end));
+        for objects in &tables {
+            self.trace.standing.extend(objects.batch.standing.iter().map(|&it| objects.datum(it)));
+        }
         let subjects = tables.last().into_iter().flat_map(|objects| {
             objects.batch.subjects.iter().map(|&reference| objects.datum(reference))
         });
@@ -75,11 +78,14 @@ impl Indexer {
             }
             let (site, datum) = (low as SiteId / 2, objects.datum(reference));
             let is_scope = program.contains(site) && matches!(program[site].kind, Kind::Scope(_));
-            if is_scope || matches!(low, mark::RAISED | mark::THREAD) {
+            if is_scope || matches!(low, mark::RAISED | mark::THREAD | mark::FACT) {
                 let Some((&[outer, fiber], _)) = entries.next() else { break };
                 self.switch_to_numbered(fiber >> 1, (low == mark::THREAD).then_some(datum));
                 if low == mark::RAISED {
                     self.raise(program, datum);
+                } else if low == mark::FACT {
+                    let (at, after) = (self.trace.end(), self.innermost(self.running));
+                    self.trace.logged.push(Logged { at, after, datum });
                 } else if is_scope {
                     self.trace.positions.push((piece.position + offset * 2, self.trace.end()));
                     self.enter(program, number, outer >> SITE_BITS, site, datum);

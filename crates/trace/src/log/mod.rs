@@ -7,9 +7,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::batch::Batch;
+use crate::facts::Observation;
 use crate::failure::Failure;
+use crate::journal::summed;
 use crate::process::Delivery;
 use crate::program::Loaded;
+use crate::request::Request;
 use crate::value::Identity;
 
 /// About how many steps are kept that came with a failure. Later failures are only counted.
@@ -31,6 +34,8 @@ pub enum Event {
     Failed(Box<Failure>),
     Message(usize, Identity, String),
     Ended(usize),
+    Request(usize, Request),
+    Observed(usize, Observation),
 }
 
 #[derive(Clone, Default)]
@@ -80,9 +85,42 @@ impl Log {
                 self.make_room();
             }
             Event::Failed(_) if self.lacks_steps => return self.failures_left_out += 1,
+            Event::Request(..) | Event::Observed(..) if self.lacks_steps => return,
+            Event::Journal(process, journal, _) if self.add_counts(*process, journal) => return,
             _ => {}
         }
         self.events.push(event);
+    }
+
+    /// A server sends counts without end. Those that no failure parts become one journal.
+    fn add_counts(&mut self, process: usize, journal: &[u8]) -> bool {
+        let since = self
+            .events
+            .iter_mut()
+            .rev()
+            .take_while(|it| !matches!(it, Event::Failed(_) | Event::Observed(..)));
+        let mut journals = since.filter_map(|event| match event {
+            Event::Journal(own, earlier, _) if *own == process => Some(earlier),
+            _ => None,
+        });
+        let Some(earlier) = journals.next() else { return false };
+        summed([earlier, journal]).map(|both| *earlier = both).is_some()
+    }
+
+    /// Takes back the steps, the request and the failure that came last, but for what later ones may need.
+    pub(crate) fn forget_request(&mut self) {
+        if self.lacks_steps {
+            return;
+        }
+        self.failures_left_out += 1;
+        self.events.truncate(self.events.len().saturating_sub(2));
+        let Some(Event::Steps(process, steps)) = self.events.pop() else { return };
+        self.failing_weight -= steps.weight();
+        let is_first =
+            !self.events.iter().any(|it| matches!(it, Event::Steps(own, _) if *own == process));
+        if is_first || !steps.lasting.entries.is_empty() {
+            self.push(Event::Steps(process, Delivery { recent: Batch::empty().into(), ..steps }));
+        }
     }
 
     fn make_room(&mut self) {

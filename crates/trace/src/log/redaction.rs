@@ -62,10 +62,10 @@ impl Log {
                     }
                 }
                 Event::Failed(failure) => {
-                    let Cause::Raised(errors) = &mut failure.cause else { continue };
-                    errors.iter_mut().for_each(|it| it.message = censor(&it.message));
+                    failure.cause.all_errors_mut().for_each(|it| it.message = censor(&it.message));
                 }
                 Event::Message(_, _, message) => *message = censor(message),
+                Event::Request(_, request) => request.path = censor(&request.path),
                 _ => {}
             }
         }
@@ -178,9 +178,14 @@ impl Redactable for Log {
                     }
                 }
                 Event::Journal(_, _, names) => names.redact(redactor),
+                Event::Request(_, request) => request.path.redact(redactor),
                 Event::Failed(failure) => redact_failure(failure, redactor),
                 Event::Message(_, _, message) => message.redact(redactor),
-                Event::Loaded(_) | Event::LoadedAgain(_) | Event::Started(_) | Event::Ended(_) => {}
+                Event::Loaded(_)
+                | Event::LoadedAgain(_)
+                | Event::Started(_)
+                | Event::Ended(_)
+                | Event::Observed(..) => {}
             }
         }
     }
@@ -200,18 +205,13 @@ fn redact_batch(batch: &mut Arc<Batch>, is_secret: impl Fn(i64) -> bool, redacto
 }
 
 fn redact_failure(failure: &mut Failure, redactor: &Redactor) {
-    match &mut failure.cause {
-        Cause::Raised(errors) => {
-            for Exception { message, name, unparsed, backtrace, .. } in errors {
-                [message, name].into_iter().chain(backtrace).for_each(|it| it.redact(redactor));
-                unparsed.iter_mut().for_each(|source| drop(redact_source(source, redactor)));
-            }
-        }
-        Cause::Timeout(threads) => {
-            for ThreadState { name, backtrace, .. } in threads {
-                backtrace.iter_mut().chain([name]).for_each(|it| it.redact(redactor));
-            }
-        }
+    for Exception { message, name, unparsed, backtrace, .. } in failure.cause.all_errors_mut() {
+        [message, name].into_iter().chain(backtrace).for_each(|it| it.redact(redactor));
+        unparsed.iter_mut().for_each(|source| drop(redact_source(source, redactor)));
+    }
+    let Cause::Hang { threads, .. } = &mut failure.cause else { return };
+    for ThreadState { name, backtrace, .. } in threads {
+        backtrace.iter_mut().chain([name]).for_each(|it| it.redact(redactor));
     }
 }
 

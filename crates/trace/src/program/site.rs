@@ -107,6 +107,8 @@ pub enum Jump {
     Return,
     Next,
     Break,
+    /// It has no value, and so leaves no step.
+    Retry,
 }
 
 /// What a site is to its parent.

@@ -129,11 +129,11 @@ impl File {
 
     /// Whether a span is code that a template's compiler added.
     pub fn is_generated(&self, span: &Range<u32>) -> bool {
-        self.source.template.is_some()
-            && !self
-                .excerpt(span)
-                .text
-                .contains(self.text(span).lines().next().unwrap_or_default().trim_end())
+        let Some(Template { text: Some(text), .. }) = &self.source.template else { return false };
+        let line = text.lines().nth(self.line_at(span.start) as usize - 1);
+        !line.is_some_and(|it| {
+            it.contains(self.text(span).lines().next().unwrap_or_default().trim_end())
+        })
     }
 
     /// The span of a whole line without its indentation.

@@ -42,6 +42,8 @@ impl Run {
                 known(&failure.process)?;
                 self.add_failure((**failure).clone())
             }
+            Event::Request(process, request) => self.add_request(known(process)?, request.clone()),
+            Event::Observed(process, _) => drop(known(process)?),
             Event::Message(process, error, message) => {
                 self.set_message(known(process)?, *error, message)
             }

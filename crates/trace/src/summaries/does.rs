@@ -181,6 +181,10 @@ pub enum Does {
     WritesFile,
     SetsThreadLocal,
     Defines,
+    /// Takes a lock, or gives it back.
     Locks,
+    Unlocks,
+    /// Wakes the threads that wait for its receiver.
+    Signals,
     Queues,
 }

@@ -3,13 +3,17 @@
 //! A call that the table lacks may change its receiver and its arguments, and depends on all of them.
 
 mod does;
+mod rails;
 mod table;
+mod uses;
 
 use std::sync::LazyLock;
 
 pub use does::{Does, EffectKind};
+pub use rails::Convention;
 use rustc_hash::FxHashMap;
 use table::{Owner, ROWS};
+pub use uses::Use;
 
 use crate::value::{Shape, Value};
 
@@ -132,6 +136,10 @@ impl Summary {
 
     pub fn only_reads(self) -> bool {
         self.has(Does::Contained) && !self.has(Does::Changes)
+    }
+
+    pub fn is_arithmetic(self) -> bool {
+        self.has(Does::ServesRecorder) && !self.has_any(&[Does::ByKey, Does::Changes])
     }
 
     pub fn effect(self) -> Option<EffectKind> {

@@ -1,4 +1,4 @@
-//! What Ruby's and Rails' methods do. No other list of method names exists.
+//! What Ruby's and Rails' methods do. No list of method names exists outside this folder.
 //!
 //! A name may stand in many rows, and does what all of them say. A `*` stands for the rest of a name.
 
@@ -85,6 +85,9 @@ pub const ROWS: &[(Owner, &str, &[Does])] = &[
     (Any, "be eq eql expect", &[Contained]),
     (Any, "is_expected", &[WrapsSubject]),
     (Any, "describe shared_context shared_examples shared_examples_for", &[DefinesTests]),
+
+    (Constant("FactoryBot"), "define modify", &[DefinesTests]),
+    (Any, "Fabricator", &[DefinesTests]),
 
     (Enumerable, "count length size", &[GivesScalar]),
     (Enumerable, "chunk chunk_while cycle empty? entries grep grep_v one? partition slice_when step take_while", &[]),
@@ -200,6 +203,9 @@ pub const ROWS: &[(Owner, &str, &[Does])] = &[
     (Instance("Thread"), "[] fetch thread_variable_get", &[ByKey]),
     (Instance("Thread"), "[]= thread_variable_set", &[Changes, SetsByKey, SetsThreadLocal]),
     (Instance("Thread::Mutex"), "lock synchronize try_lock unlock", &[Locks]),
+    (Instance("Thread::Mutex"), "unlock", &[Unlocks]),
+    (Instance("Monitor"), "enter exit try_enter", &[Locks]),
+    (Instance("Monitor"), "exit", &[Unlocks]),
     (Instance("Thread::Queue"), "<< enq push", &[Changes, Adds, KeepsOrder, Queues]),
     (Instance("Thread::Queue"), "deq pop shift", &[Changes, TakesAny, Queues]),
     (Instance("IO"), "<< print printf puts write", &[Changes, Prints]),
@@ -231,6 +237,9 @@ pub const ROWS: &[(Owner, &str, &[Does])] = &[
     (Library, "put set write", &[Changes, SetsByKey]),
     (Library, "add add? enq", &[Changes, Adds]),
     (Library, "assign_attributes close", &[Changes]),
+    (Library, "broadcast close count_down signal", &[Changes, Signals]),
+    (Library, "mon_enter mon_exit mon_synchronize", &[Locks]),
+    (Library, "mon_exit", &[Unlocks]),
     (Library, "deq next peek", &[TakesAny]),
     (Library, "value", &[Joins]),
 ];

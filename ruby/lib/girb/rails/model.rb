@@ -29,6 +29,14 @@ module Girb
             end
           end
 
+          # The model's own file comes first.
+          def files(model)
+            modules = [model, *model.ancestors] - ::ActiveRecord::Base.ancestors
+            modules.filter_map { _1.name && Object.const_source_location(_1.name)&.first }.uniq
+          rescue NameError
+            []
+          end
+
           private
 
           def source_of(method, model)
@@ -48,19 +56,11 @@ module Girb
         end
 
         def to_h
-          { name: @model.name, table: @model.table_name, files: files, **schema, associations: associations,
-            validations: validations, callbacks: callbacks, enums: enums, scopes: scopes }
+          { name: @model.name, table: @model.table_name, files: Model.files(@model), **schema,
+            associations: associations, validations: validations, callbacks: callbacks, enums: enums, scopes: scopes }
         end
 
         private
-
-        # The model's own file comes first.
-        def files
-          modules = [@model, *@model.ancestors] - ::ActiveRecord::Base.ancestors
-          modules.filter_map { _1.name && Object.const_source_location(_1.name)&.first }.uniq
-        rescue NameError
-          []
-        end
 
         # The declarations are still worth having when the database is not there.
         def schema

@@ -2,6 +2,7 @@
 
 require_relative "channel"
 require_relative "entries"
+require_relative "facts"
 require_relative "pinned"
 require_relative "shapes"
 require_relative "texts"
@@ -12,13 +13,13 @@ module Girb
     # odd for a small integer, and otherwise twice its place among the objects of the table.
     module Batch
       using Pinned
-      using Shapes
 
-      OBJECT_ROW, PICTURE_ROW, LAST_PICTURE_ROW = *0..2
+      OBJECT_ROW, PICTURE_ROW, LAST_PICTURE_ROW, FACT_ROW = *0..3
       NO_TEXT = 1
       TEXT_BYTES = 4000
       # The values nearest to the failure are described in the most depth.
-      RECENT_CHUNKS = 10
+      STRETCH_ENTRIES = 384
+      RECENT_STRETCHES = 10
       RECENT_MEMBERS = 5000
       OLDER_MEMBERS = 32
       # How many members the last pictures may have in all, at a failure and otherwise.
@@ -35,25 +36,25 @@ module Girb
           @budget = budget
           subjects = subjects.girb_map { |subject| reference(subject) }
           index = chunks.size
-          while (index -= 1) >= 0
-            replace_values(chunks[index][1])
-            describe_waiting(chunks.size - index > RECENT_CHUNKS ? OLDER_MEMBERS : RECENT_MEMBERS)
-          end
+          add_entries(chunks[index][1]) while (index -= 1) >= 0
           describe_waiting(RECENT_MEMBERS)
+          add_standing_facts(budget == FAILURE_BUDGET)
           [*packed(chunks), Channel.numbers(subjects), @table.girb_append(Channel.numbers(@rows)), @texts]
         ensure
           @references.girb_clear
-          @waiting = @rows = @table = @texts = nil
+          Facts::WHOLE.girb_clear
+          @objects = @waiting = @rows = @table = @texts = nil
         end
 
         private
 
         def begin_table
           @waiting = []
+          @objects = []
           @rows = []
           @table = "".girb_b
           @texts = "".girb_b
-          @pictures = 0
+          @pictures = @stretches = 0
         end
 
         def packed(chunks)
@@ -67,17 +68,35 @@ module Girb
           [Channel.numbers(pieces), bytes]
         end
 
-        def replace_values(entries)
-          index = entries.size + 1
-          while (index -= 2) > 0
-            value = entries[index]
-            entries[index] =
-              entries[index - 1] == Mark::PICTURE ? add_picture(value) : value.girb_inline || reference(value)
+        # From the end, as the budget may not last.
+        def add_entries(entries)
+          finish = entries.size
+          while finish > 0
+            start = finish < 2 * STRETCH_ENTRIES ? 0 : finish - STRETCH_ENTRIES
+            replace_values(entries, start, finish)
+            describe_waiting((@stretches += 1) > RECENT_STRETCHES ? OLDER_MEMBERS : RECENT_MEMBERS)
+            finish = start
           end
         end
 
+        def replace_values(entries, start, finish)
+          index = finish + 1
+          while (index -= 2) > start
+            key = entries[index - 1]
+            value = key == Mark::FACT ? Facts.read(entries[index]) : entries[index]
+            entries[index] = key == Mark::PICTURE ? add_picture(value) : Shapes.inline(value) || reference(value)
+          end
+        end
+
+        def add_standing_facts(is_failure)
+          Facts::SOURCES.girb_each do |source|
+            Facts.read(source, @objects, is_failure)&.girb_each { |fact| @rows << FACT_ROW << reference(fact) }
+          end
+          describe_waiting(0)
+        end
+
         def reference(value)
-          @references.girb_fetch(value, nil) || value.girb_inline || begin
+          @references.girb_fetch(value, nil) || Shapes.inline(value) || begin
             @waiting << value
             @references.girb_store(value, @references.girb_size * 2)
           end
@@ -95,18 +114,21 @@ module Girb
         end
 
         def describe(object, members)
-          shape = object.girb_shape
+          shape = Shapes.of(object)
           text = Texts.of(object, shape)
-          text = nil unless text.girb_is_a?(String)
+          text = nil unless Shapes.of(text) == Shapes::STRING
           shape = Shapes::PRINTED if text && shape == Shapes::OBJECT
-          identity = shape <= Shapes::SYMBOL ? 0 : object.girb___id__
-          @rows << OBJECT_ROW << shape << identity << reference(object.girb_class)
+          identity = shape <= Shapes::SYMBOL ? 0 : Shapes.identity(object)
+          @rows << OBJECT_ROW << shape << identity << reference(Shapes.class_of(object))
           add_text(text&.girb_byteslice(0, TEXT_BYTES))
+          @objects << object if shape >= Shapes::ERROR
           add_last_picture(object, shape, members) if identity > 0
         end
 
         def add_last_picture(object, shape, members)
-          picture = object.girb_picture(shape == Shapes::STRING ? OLDER_MEMBERS : members)
+          return add_row(LAST_PICTURE_ROW, Shapes.picture(object, Facts::MEMBERS)) if Facts::WHOLE.girb_delete(object)
+
+          picture = Shapes.picture(object, shape == Shapes::STRING ? OLDER_MEMBERS : members)
           picture ||= Shapes.of_variables(object) if members > 0 && (shape == Shapes::OBJECT || shape == Shapes::MODULE)
           return unless picture
 
@@ -123,12 +145,12 @@ module Girb
         def add_row(kind, picture)
           object, size, contents = picture
           @rows << kind << reference(object) << size
-          if contents.girb_is_a?(String)
+          if Shapes.of(contents) == Shapes::STRING
             add_text(contents)
             @rows << 0
           else
             @rows << NO_TEXT << 0 << contents.size
-            contents.girb_each { |member| @rows << (member.girb_inline || reference(member)) }
+            contents.girb_each { |member| @rows << (Shapes.inline(member) || reference(member)) }
           end
         end
 

@@ -3,6 +3,7 @@
 require_relative "channel"
 require_relative "errors"
 require_relative "handover"
+require_relative "hangs"
 require_relative "loader"
 require_relative "pinned"
 require_relative "raises"
@@ -20,7 +21,6 @@ module Girb
       # These run first, and whether or not something failed.
       LAST_WORDS = [] # rubocop:disable Style/MutableConstant
       OBSERVERS = [] # rubocop:disable Style/MutableConstant
-      OWN_FOLDER = __dir__.b.freeze
       EXIT_AT_ONCE = Process.method(:exit!)
       MAKE_EXIT = SystemExit.method(:new)
 
@@ -32,24 +32,24 @@ module Girb
       @first_failures = {}
 
       class << self
+        attr_writer :is_idle_server
+
         def install(timeout:)
           # Registered before any of the program's own, so it runs after them.
           at_exit { exiting($! || Loader.syntax_error) }
           Recorder.quietly { watch_immediate_exit }
-          trap(TIMEOUT_SIGNAL) { timed_out } if timeout
+          Hangs.install
+          trap(TIMEOUT_SIGNAL) { Hangs.timed_out } if timeout
         end
 
         # `test` is the number of the test that failed, if it was one.
-        def failed(error, test = nil)
+        def failed(error, test = nil, is_unfinished: false)
           @first_failures.girb_store(Channel.process, error) unless first_failure
           OBSERVERS.girb_each { |observer| observer.girb_call(error) }
-          subjects = []
-          facts = [test]
-          Errors.with_causes(error).girb_each do |each|
-            subjects.girb_concat(Errors.subjects_of(each))
-            facts.girb_concat(Errors.facts(each))
-          end
-          Handover.deliver("failure", subjects, facts)
+          return if Hangs.delivered?(error, test, is_unfinished)
+
+          subjects, facts = Errors.described(error)
+          Handover.deliver("failure", subjects, [test].girb_concat(facts))
         end
 
         def exit_at_once(status)
@@ -93,7 +93,7 @@ module Girb
           error = ending
           error = error.girb_cause while error.girb_is_a?(SystemExit) && ends_process?(error.girb_cause)
           tests.girb_each do |test|
-            Segments.ended(test, Segments::UNFINISHED) { |number| failed(error, number) if error }
+            Segments.ended(test, Segments::UNFINISHED) { |number| failed(error, number, is_unfinished: true) if error }
           end
           error
         end
@@ -101,17 +101,11 @@ module Girb
         def ends_process?(error) = error.girb_is_a?(SystemExit) || error.girb_is_a?(SignalException)
 
         # A test runner exits with a failing status to sum up what has been reported already.
-        def expected_exit?(error) = error.girb_is_a?(SystemExit) && (error.girb_success? || first_failure)
+        # A signal is how a server is stopped.
+        def expected_exit?(error)
+          return @is_idle_server if error.girb_is_a?(SignalException)
 
-        def timed_out
-          threads = Thread.girb_list
-          stacks = []
-          threads.girb_each do |thread|
-            lines = (thread.girb_backtrace || []).girb_reject { |line| line.girb_b.girb_start_with?(OWN_FOLDER) }
-            name = thread.girb_equal?(Thread.girb_main) ? "main" : thread.girb_name
-            stacks << name << thread.girb_status << Errors.lines(lines)
-          end
-          Handover.deliver("timeout", threads, stacks)
+          error.girb_is_a?(SystemExit) && (error.girb_success? || first_failure)
         end
       end
     end

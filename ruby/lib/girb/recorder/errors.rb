@@ -17,6 +17,12 @@ module Girb
       BACKTRACE_LINES = 400
 
       class << self
+        # The subjects and the fields of a message.
+        def described(error)
+          errors = with_causes(error)
+          [[].girb_concat(*errors.girb_map { subjects_of(_1) }), [].girb_concat(*errors.girb_map { facts(_1) })]
+        end
+
         def with_causes(error)
           errors = [error]
           errors << error while errors.size < CAUSES && (error = CaughtErrors.cause_of(error))
@@ -30,20 +36,22 @@ module Girb
           [error, receiver, attempt(error) { error.girb_is_a?(KeyError) ? error.girb_key : error }]
         end
 
-        def facts(error)
+        def facts(error) = details(error).girb_map { |it| it.girb_is_a?(Array) ? Channel.list(it) : it }
+
+        def details(error)
           classes = error.girb_class.girb_ancestors.girb_map { |type| Texts.name_of(type) }
           classes[0] = Texts.name_of(error.girb_class)
           name = error.girb_is_a?(NameError) ? Texts.of(error, Shapes::ERROR) : nil
           path = error.girb_is_a?(SyntaxError) ? attempt(nil) { Loader.unparsed_file(error.girb_path) } : nil
           names = name ? attempt([]) { names_near(error) } : []
-          [Channel.list(classes), Messages.of(error), name, path, Channel.list(names), lines(backtrace_of(error))]
+          [classes, Messages.of(error), name, path, names, texts(backtrace_of(error))]
         end
 
-        def lines(backtrace)
-          Channel.list((backtrace || [])[0, BACKTRACE_LINES].girb_select { |line| line.girb_is_a?(String) })
-        end
+        def lines(backtrace) = Channel.list(texts(backtrace))
 
         private
+
+        def texts(backtrace) = (backtrace || [])[0, BACKTRACE_LINES].girb_select { |line| line.girb_is_a?(String) }
 
         # A wrapper such as Action View's has no backtrace but its own method, which gives that of its cause.
         def backtrace_of(error)

@@ -4,6 +4,7 @@ require_relative "batch"
 require_relative "channel"
 require_relative "pinned"
 require_relative "pressure"
+require_relative "samples"
 require_relative "segments"
 require_relative "window"
 
@@ -35,6 +36,8 @@ module Girb
           end
         end
 
+        def under_way? = LOCK.girb_owned?
+
         # Sends the steps that the core lacks. `subjects` are described with them.
         def deliver(kind, subjects, fields)
           Recorder.sheltered do
@@ -49,7 +52,7 @@ module Girb
           exclusively do
             Window.close
             Window.keep_last(LAST_ENTRIES)
-            send_chunks("last", [], [])
+            Samples.on? ? send_chunks("measured", [true], []) : send_chunks("last", [], [])
           end
         end
 

@@ -15,6 +15,8 @@ module Girb
 
       LENGTH = 4000
       OVERHEARD = 64
+      # A server may fail without end, and an exception can hold all that its request made.
+      REPORTED = 64
       INSPECTS_RECEIVER = RUBY_VERSION < "3.3"
 
       @classes = {}.compare_by_identity
@@ -41,6 +43,7 @@ module Girb
 
           listen_to(type)
           @reported.girb_store(error, true)
+          @reported.girb_delete(@reported.girb_keys[0]) if @reported.girb_size > REPORTED
           heard = @overheard.girb_select { |pair| pair[0].girb_equal?(error) }[-1]
           cut(heard ? heard[1] : Texts.of(error, Shapes::ERROR))
         rescue StandardError

@@ -3,6 +3,7 @@
 require_relative "entries"
 require_relative "pinned"
 require_relative "shapes"
+require_relative "tape"
 
 module Girb
   module Recorder
@@ -10,10 +11,8 @@ module Girb
     # source takes only so many in one test. The core shows nothing that no picture vouches for.
     module Pictures
       using Pinned
-      using Shapes
 
-      # By slot: whether that place has taken its share. Rewritten code reads it.
-      RESTING = [] # rubocop:disable Style/MutableConstant
+      # By slot: how many deep looks that place has taken.
       TAKEN = [] # rubocop:disable Style/MutableConstant
       # While the allowance lasts, pictures go deep, and a place takes more of them. The program has one,
       # and its tests together have another.
@@ -21,10 +20,6 @@ module Girb
       DEEP_SHARE = 64
       MISSES = 3
       DEEP_OBJECTS = 120
-      DEEP_MEMBERS = 200
-      SHALLOW_MEMBERS = 32
-      # An object with more instance variables is not looked into.
-      FEW_VARIABLES = 8
       # How many raises of one test get a deep look at the values before them.
       DEEP_RAISES = 4
 
@@ -33,36 +28,31 @@ module Girb
       @raises = 0
 
       class << self
-        def look(slot, first, second, third, fourth)
-          return look_deep(slot, [first, second, third, fourth]) if @allowance > 0
-
-          RESTING[slot] = true
-          found = shallow(first)
-          found = shallow(second) || found if second
-          found = shallow(third) || found if third
-          found = shallow(fourth) || found if fourth
-          # A place of numbers or plain objects rests for good.
-          @used << slot if first ? found : true
+        def look_deep(slot, values)
+          Tape.looks_deep(false) if (@allowance -= Tape.look_into(values, DEEP_OBJECTS) - 3) <= 0
+          Tape.rest(slot) if count(slot) >= DEEP_SHARE
         end
 
         # A lookup has given nil, so what it looked in is about to matter.
         def missed(slot)
-          RESTING[slot] = true if count(slot) >= (@allowance > 0 ? DEEP_SHARE : MISSES)
-          deep(latest(4), 12)
+          Tape.rest(slot) if count(slot) >= (@allowance > 0 ? DEEP_SHARE : MISSES)
+          Tape.look_into(Tape.latest(4), 12)
         end
 
         def raised
-          return deep(latest(12), DEEP_OBJECTS) if (@raises += 1) <= DEEP_RAISES
+          return Tape.look_into(Tape.latest(12), DEEP_OBJECTS) if (@raises += 1) <= DEEP_RAISES
 
-          latest(4).girb_each { |value| shallow(value) }
+          Tape.latest(4).girb_each { |value| shallow(value) }
         end
 
         # A test begins.
         def renew
-          used = @used
-          @used = []
-          used.girb_each { |slot| TAKEN[slot] = RESTING[slot] = nil }
-          @allowance = ALLOWANCE unless @has_tests
+          Tape.wake
+          @used.girb_slice!(0, @used.size).girb_each { |slot| TAKEN[slot] = nil } if @used.size > 0
+          unless @has_tests
+            @allowance = ALLOWANCE
+            Tape.looks_deep(true)
+          end
           @has_tests = true
           @raises = 0
         end
@@ -75,45 +65,9 @@ module Girb
           TAKEN[slot] = (taken || 0) + 1
         end
 
-        def look_deep(slot, values)
-          @allowance -= deep(values, DEEP_OBJECTS) - 3
-          RESTING[slot] = true if count(slot) >= DEEP_SHARE
-        end
-
         def shallow(value)
-          picture = value.girb_picture(SHALLOW_MEMBERS)
+          picture = Shapes.picture(value, Tape::SHALLOW_MEMBERS)
           (ENTRIES << Mark::PICTURE << picture) if picture
-        end
-
-        # Goes on into what the values hold. Returns how many it looked at.
-        def deep(queue, limit)
-          index = -1
-          while (index += 1) < queue.size && index < limit
-            value = queue[index]
-            picture = value && (value.girb_picture(DEEP_MEMBERS) || variables_of(value))
-            next unless picture
-
-            ENTRIES << Mark::PICTURE << picture
-            queue.girb_concat(picture[2]) if queue.size < limit && opens?(value, picture)
-          end
-          index
-        end
-
-        def variables_of(value) = (Shapes.of_variables(value) if value.girb_shape == Shapes::OBJECT)
-
-        def opens?(value, picture)
-          shape = value.girb_shape
-          shape == Shapes::OBJECT ? picture[1] / 2 <= FEW_VARIABLES : shape > Shapes::STRING
-        end
-
-        def latest(count)
-          values = []
-          index = ENTRIES.size
-          while (index -= 2) >= 0 && values.size < count
-            key = ENTRIES[index]
-            values << ENTRIES[index + 1] if key && key % FRAME_STEP >= Mark::RECEIVER
-          end
-          values
         end
       end
     end

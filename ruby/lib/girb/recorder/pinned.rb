@@ -4,9 +4,9 @@ module Girb
   # Tests replace constants too, so the recorder has its own.
   module Recorder
     %i[
-      Array BasicObject Data Encoding Exception FalseClass Fiber File Float FrozenError GC Hash IO Integer Kernel
-      KeyError MatchData Method Module NameError NilClass NoMethodError Object Process Ractor Range Rational Regexp
-      String Struct Symbol SyntaxError SystemExit Thread Time TracePoint TrueClass UnboundMethod
+      Array BasicObject Class Data Encoding Exception FalseClass Fiber File Float FrozenError GC Hash IO Integer
+      Kernel KeyError MatchData Method Module NameError NilClass NoMethodError Object Process Ractor Range Rational
+      Regexp String Struct Symbol SyntaxError SystemExit Thread Time TracePoint TrueClass UnboundMethod
     ].each { |name| const_set(name, ::Object.const_get(name)) }
 
     # Without Ruby's warnings.
@@ -26,23 +26,24 @@ module Girb
       BYTECODE = RubyVM::InstructionSequence
       METHODS = {
         BasicObject => %i[
-          __id__ class equal? frozen? instance_variable_get instance_variable_set instance_variables is_a? method
-          methods private_methods singleton_class
+          __id__ class equal? freeze frozen? instance_variable_get instance_variable_set instance_variables is_a?
+          method methods private_methods singleton_class
         ],
         Array => %i[
-          any? bsearch_index clear concat delete_if each fill flatten index map pack reject select shift size slice!
-          sort_by values_at
+          any? bsearch_index clear concat delete_if each fill flatten index join map pack reject select shift size
+          slice! sort_by values_at
         ],
         Binding => %i[local_variable_get local_variables],
+        Class => %i[superclass],
         Encoding => %i[name],
         Exception => %i[backtrace cause set_backtrace to_s],
         Float => %i[to_s],
         FrozenError => %i[receiver],
-        Hash => %i[clear delete each_pair fetch flatten keys size store],
+        Hash => %i[clear compare_by_identity delete each_pair fetch flatten key? keys shift size store],
         IO => %i[close write],
         Integer => %i[times to_s],
         KeyError => %i[key receiver],
-        MatchData => %i[to_s],
+        MatchData => %i[offset to_a to_s],
         Method => %i[call owner source_location],
         Module => %i[ancestors const_set constants instance_method name prepend],
         Mutex => %i[owned? try_lock unlock],
@@ -50,18 +51,18 @@ module Girb
         Proc => %i[call],
         Range => %i[begin end exclude_end?],
         Rational => %i[denominator numerator],
-        Regexp => %i[inspect match?],
-        String => %i[<< b byteindex bytesize byteslice bytesplice encoding end_with? eql? force_encoding replace
-                     start_with? unpack unpack1],
+        Regexp => %i[inspect match match?],
+        String => %i[<< b byteindex bytesize byteslice bytesplice count encoding end_with? eql? force_encoding
+                     replace start_with? unpack unpack1],
         Struct => %i[to_h],
         Data => %i[to_h],
         Symbol => %i[name],
         SyntaxError => %i[path],
         SystemExit => %i[success?],
         Thread => %i[backtrace name status],
-        Thread::Backtrace::Location => %i[path],
+        Thread::Backtrace::Location => %i[label lineno path],
         Time => %i[strftime utc? utc_offset],
-        TracePoint => %i[binding enable parameters raised_exception return_value self],
+        TracePoint => %i[binding disable enable parameters raised_exception return_value self],
         UnboundMethod => %i[bind_call source_location],
         BYTECODE => %i[absolute_path each_child label path to_binary]
       }.freeze

@@ -3,7 +3,6 @@
 require_relative "entries"
 require_relative "line_coverage"
 require_relative "log"
-require_relative "pictures"
 require_relative "pinned"
 
 module Girb
@@ -28,16 +27,14 @@ module Girb
         def <<(value) = ENTRIES << @key << value
       end
 
-      # Stands in for the list of places that take no more pictures.
-      module Resting
-        def self.[](slot) = Ractors.main? ? Pictures::RESTING[slot] : true
-      end
-
       # Goes in front of the methods that rewritten code calls.
       module Guard
-        %i[enter arm lap share release hit fork].each do |name|
+        %i[enter leave arm lap look missed resting? wake share release hit fork].each do |name|
           module_eval("def #{name}(...) = Ractors.main? ? super : 0", __FILE__, __LINE__)
         end
+
+        def step(value, frame, site) = Ractors.main? ? super : value
+        def shown(value, frame, site, slot, *others) = Ractors.main? ? super : value
       end
 
       class << self
@@ -54,9 +51,7 @@ module Girb
           return if @is_standing_in
 
           @is_standing_in = true
-          { EVENTS: Events, RESTING: Resting }.girb_each_pair do |name, stand_in|
-            Recorder.quietly { Log.girb_const_set(name, stand_in) }
-          end
+          Recorder.quietly { Log.girb_const_set(:EVENTS, Events) }
           [Log, LineCoverage].girb_each { |owner| owner.girb_singleton_class.girb_prepend(Guard) }
         end
       end

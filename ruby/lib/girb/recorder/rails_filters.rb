@@ -16,7 +16,26 @@ module Girb
           Watch.method_in("/rails/application.rb", "initialize!", :return) { |point| watch(point.girb_self) }
         end
 
+        # A request's error page is about to be explained.
+        def tell_of_request(env)
+          tell_core
+          values = []
+          filter = ::ActiveSupport::ParameterFilter.new(env["action_dispatch.parameter_filter"] || [])
+          given = env["action_dispatch.request.parameters"] || {}
+          add_hidden(given, filter.filter(given), values)
+          Channel.ask("filtered parameters", Channel.list(values))
+        end
+
         private
+
+        # `shown` is what Rails' log has in the place of `given`.
+        def add_hidden(given, shown, values)
+          case given
+          when Hash then given.each { |key, it| add_hidden(it, Hash === shown ? shown[key] : nil, values) }
+          when Array then given.each_with_index { |it, at| add_hidden(it, Array === shown ? shown[at] : nil, values) }
+          when String, Numeric then values << given.to_s unless given == shown
+          end
+        end
 
         def watch(application)
           %w[../paths ../rails/query_log ../rails/select_list ../rails/filtered_columns ../rails/filtered_values]

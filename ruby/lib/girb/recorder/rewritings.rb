@@ -10,6 +10,7 @@ module Girb
 
       @by_path = {}
       @by_code = {}
+      @variants = {}.compare_by_identity
 
       class << self
         # `insertions` are the packed offset and length of each. `parser` is the one that compiled it.
@@ -17,6 +18,16 @@ module Girb
           rewriting = [code, insertions, parser]
           @by_code.girb_store(code.girb_b, rewriting)
           @by_path.girb_store(path.girb_b, rewriting) if path
+        end
+
+        # `variant` runs in the place of `code`, and of the variant before. It has the same insertions.
+        def vary(code, variant)
+          _, insertions = of_code(code)
+          earlier = @variants.girb_delete(code)
+          @by_code.girb_delete(earlier) if earlier
+          add(nil, variant, insertions)
+          @variants.girb_store(code, variant.girb_b) unless variant.girb_eql?(code)
+          variant
         end
 
         def of_path(path) = path && @by_path.girb_fetch(path.girb_b, nil)

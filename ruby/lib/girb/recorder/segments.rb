@@ -3,6 +3,8 @@
 require_relative "channel"
 require_relative "pictures"
 require_relative "pinned"
+require_relative "shared_state"
+require_relative "tape"
 require_relative "window"
 
 module Girb
@@ -15,12 +17,9 @@ module Girb
       COUNTED, BEGAN, ENDED = *0..2
       PASSED, FAILED, SKIPPED, UNFINISHED = *0..3
       JOURNAL_SIZE = 20_000
-      # By arm: its runs since a test last began or ended.
-      COUNTS = [] # rubocop:disable Style/MutableConstant
       # By arm: whether a run of it is still wanted as a sample.
       UNSAMPLED = [] # rubocop:disable Style/MutableConstant
 
-      @counted = []
       # By the framework's object: the test's number, and its fiber.
       @running = {}.compare_by_identity
       @number = 0
@@ -36,8 +35,6 @@ module Girb
         end
 
         def first_run(arm)
-          COUNTS[arm] = 1
-          @counted << arm
           return unless UNSAMPLED[arm]
 
           UNSAMPLED[arm] = nil
@@ -48,10 +45,11 @@ module Girb
           count
           @names << name
           fiber = Fiber.girb_current.girb___id__
-          @journal << BEGAN << (@number += 1) << Window.position << fiber
+          @journal << BEGAN << next_number << Window.position << fiber
           @running.girb_store(test, [@number, fiber])
           Window.tests_running(@running.girb_size)
           Pictures.renew
+          SharedState.renew
           # The core must know that there are tests, even if this process is killed.
           flush unless @is_known && @journal.size < JOURNAL_SIZE
         end
@@ -67,6 +65,10 @@ module Girb
           yield number if defined?(yield)
           Window.tests_running(@running.girb_size)
         end
+
+        def tests? = @is_known
+
+        def next_number = @number += 1
 
         def running?(test) = @running.girb_fetch(test, nil)
 
@@ -102,15 +104,8 @@ module Girb
 
         def count
           follow_fork
-          return if @counted.size == 0
-
-          arms = @counted.girb_slice!(0, @counted.size)
-          record = [COUNTED, arms.size]
-          arms.girb_each do |arm|
-            record << arm << (COUNTS[arm] || 0)
-            COUNTS[arm] = nil
-          end
-          @journal.girb_concat(record)
+          counts = Tape.take_counts
+          @journal.girb_concat([COUNTED, counts.size / 2], counts) if counts.size > 0
         end
       end
     end

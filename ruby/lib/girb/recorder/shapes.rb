@@ -71,8 +71,18 @@ module Girb
         def girb_picture(_members) = Shapes.of_pairs(self, girb_to_h.girb_flatten)
       end
 
+      def self.of_pairs(object, pairs) = [object, pairs.size + (object.girb_frozen? ? 1 : 0), pairs]
+
+      using self
+
+      # Ruby caches no call of a refined method on values of many classes, so busy code uses these, which
+      # have faster twins in `crates/tape`.
       class << self
-        def of_pairs(object, pairs) = [object, pairs.size + (object.girb_frozen? ? 1 : 0), pairs]
+        def of(value) = value.girb_shape
+        def picture(value, members) = value.girb_picture(members)
+        def inline(value) = value.girb_inline
+        def class_of(object) = object.girb_class
+        def identity(object) = object.girb___id__
 
         # The picture of an object's instance variables.
         def of_variables(object)

@@ -7,14 +7,15 @@ require_relative "watch"
 
 module Girb
   module Recorder
-    # Records ERB and the templates of Action View and Tilt, by swapping the Ruby that a template compiles to just
-    # before it is evaluated.
+    # Records ERB and the templates of Action View and Tilt, and config.ru, by swapping the Ruby that each
+    # compiles to just before it is evaluated.
     module Templates
       using Pinned
 
       UNNAMED = "(erb)"
       # A program may build templates without end.
       LIMIT = 2000
+      ZEROS = ("0" * 20).freeze
       # Action View may put this line before a template's first.
       MAGIC_COMMENT = "# frozen_string_literal: true\n"
 
@@ -30,6 +31,9 @@ module Girb
           end
           Watch.method_in("/tilt/template.rb", "bind_compiled_method", :call) do |point|
             swap_tilt(point.girb_self, point.girb_binding)
+          end
+          Watch.method_in("/rack/builder.rb", "new_from_string", :call, purpose: "recording config.ru") do |point|
+            swap_rackup(Watch.argument(point), Watch.argument(point, 1))
           end
         end
 
@@ -52,9 +56,27 @@ module Girb
           erb.girb_instance_variable_set(:@src, original) if original
         end
 
+        # The name of a view's method ends in its object id, so each reload would make it a new source.
         def swap_view(template, code)
           first_line = code.girb_start_with?(MAGIC_COMMENT) ? -1 : 0
-          rewritten = rewrite(code, template.girb_instance_variable_get(:@identifier), first_line)
+          id = template.girb___id__.girb_to_s
+          own = "_#{id}("
+          common = "_#{ZEROS.girb_byteslice(0, id.girb_bytesize)}("
+          path = template.girb_instance_variable_get(:@identifier)
+          rewritten = rewrite(exchange(code, own, common), path, first_line)
+          code.girb_replace(Rewritings.vary(rewritten, exchange(rewritten, common, own))) if rewritten
+        end
+
+        def exchange(code, old, new)
+          copy = code.girb_b
+          place = copy.girb_byteindex(old)
+          copy.girb_bytesplice(place, old.girb_bytesize, new) if place
+          copy.girb_force_encoding(code.girb_encoding)
+        end
+
+        # Rack evaluates the text of a config.ru.
+        def swap_rackup(code, path)
+          rewritten = !code.girb_frozen? && File.girb_file?(path) && rewrite(code, path, 1)
           code.girb_replace(rewritten) if rewritten
         end
 

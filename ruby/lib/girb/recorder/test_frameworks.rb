@@ -5,7 +5,6 @@ require_relative "endings"
 require_relative "log"
 require_relative "pinned"
 require_relative "segments"
-require_relative "texts"
 require_relative "watch"
 
 module Girb
@@ -84,9 +83,12 @@ module Girb
           type = test.girb_class
           # The class of a `describe` block keeps its description there.
           title = type.girb_name || field(type, :@name)
-          title = Texts.name_of(type) unless title.girb_is_a?(String)
+          title = (type = type.girb_superclass).girb_name until title.girb_is_a?(String) && !sub_case?(title)
           Segments.began(test, "#{title.girb_b}##{name.girb_b}")
         end
+
+        # test-unit leaves the class of a `sub_test_case` unnamed, or names it in Base64.
+        def sub_case?(title) = title.girb_b.girb_byteindex("::TEST_")
 
         def minitest_ended(test)
           failure = field(test, :@failures)[0]

@@ -74,9 +74,9 @@ module Girb
         end
 
         def of_library(value)
-          return "ENV" if value.girb_equal?(ENVIRONMENT)
+          return "ENV" if ENVIRONMENT.girb_equal?(value)
 
-          type = value.girb_class
+          type = Shapes.class_of(value)
           name = type.girb_name
           return unless name
           return value.girb_instance_variable_get(:@path) if name.girb_eql?("Pathname")

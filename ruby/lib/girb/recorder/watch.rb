@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "channel"
 require_relative "pinned"
 
 module Girb
@@ -11,31 +12,47 @@ module Girb
 
       @wanted = Hash.new { |wanted, file| wanted[file] = [] }
       @points = []
+      @told = {}
 
       class << self
-        def method_in(file, name, event, &observer)
-          @wanted[file] << [name, event, observer]
+        # If the file lacks the method, the report says that `purpose` is turned off.
+        def method_in(file, name, event, purpose: nil, &observer)
+          @wanted[file] << [name, event, purpose, observer]
         end
 
-        # The first one of the method that is observed.
-        def argument(point) = point.girb_binding.girb_local_variable_get(point.girb_parameters[0][1])
+        def argument(point, index = 0) = point.girb_binding.girb_local_variable_get(point.girb_parameters[index][1])
 
         def loaded(bytecode)
           path = bytecode.girb_path.girb_b
           @wanted.girb_each_pair do |file, watches|
             next unless path.girb_end_with?(file)
 
-            watches.girb_each do |name, event, observer|
-              each_named(bytecode, name) { |method| observe(method, event, &observer) }
+            watches.girb_each do |name, event, purpose, observer|
+              known = @points.size
+              each_named(bytecode, name) { |method| observe(method, event, file, purpose, &observer) }
+              turned_off(file, name, purpose) if purpose && @points.size == known
             end
           end
         end
 
+        def turned_off(file, missing, purpose)
+          missing = missing.girb_name if missing.girb_is_a?(Symbol)
+          @told.girb_fetch(purpose) { @told.girb_store(purpose, Channel.tell("unhooked", file, missing, purpose)) }
+          nil
+        end
+
         private
 
-        def observe(target, event)
-          # A library that has changed is left unobserved.
-          point = TracePoint.girb_new(event) { |trace| Recorder.sheltered { yield trace } }
+        # A library that has changed is left unobserved.
+        def observe(target, event, file, purpose)
+          point = TracePoint.girb_new(event) do |trace|
+            Recorder.sheltered do
+              yield trace
+            rescue NameError => e
+              point.girb_disable if purpose
+              turned_off(file, e.girb_name, purpose) if purpose
+            end
+          end
           point.girb_enable(target:)
           @points << point
         end

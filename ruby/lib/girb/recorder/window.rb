@@ -1,7 +1,8 @@
 # frozen_string_literal: true
 
-require_relative "entries"
 require_relative "pinned"
+require_relative "samples"
+require_relative "tape"
 
 module Girb
   module Recorder
@@ -9,7 +10,7 @@ module Girb
     #
     # Kept are the start and the end of the running test, a little of the tests before it, and the chunks
     # that are held: the start of the program, the latest write of each place that sets shared state, and
-    # the first run of each piece of code. A chunk is `[position, entries, holds]`.
+    # the first run of each piece of code. A chunk is `[position, entries, holds, is_sample_of_cost]`.
     module Window
       using Pinned
 
@@ -19,19 +20,23 @@ module Girb
       RECENT = 40_000
       SAMPLE_CHUNKS = 400
       OLDER_CHUNKS = 2600
+      # A server looks this often for chunks whose holds have moved on.
+      PRUNED_CHUNKS = 16
 
       HOLDERS = [] # rubocop:disable Style/MutableConstant
+      # Each is given every chunk as it closes.
+      WATCHERS = [] # rubocop:disable Style/MutableConstant
       WAITING = [] # rubocop:disable Style/MutableConstant
 
       @recent = []
       @older = []
       @writers = []
-      @closed = @start = @tests = 0
+      @closed = @start = @floor = @tests = 0
       @opening = HEAD
       @samples = SAMPLE_CHUNKS
 
       class << self
-        def position = @closed + ENTRIES.size
+        def position = @closed + Tape.size
 
         # While tests overlap, they count as one.
         def tests_running(count)
@@ -39,19 +44,41 @@ module Girb
           @tests = count
         end
 
-        def hold_for(slot)
-          @writers << slot unless WAITING[slot]
-          WAITING[slot] = true
+        # A server's requests count as one test from `start`, and what came before `floor` is not recent.
+        def serving(start, floor)
+          @tests = 1
+          @start = start
+          @floor = floor
         end
 
-        def hold_sample = @is_sample = true
+        def testing? = @tests > 0 && @floor == 0
+
+        def hold_for(slot)
+          return if WAITING[slot]
+
+          WAITING[slot] = true
+          @writers << slot
+          Tape.hold
+        end
+
+        def hold_sample
+          @is_sample = true
+          Tape.hold if (@tests > 0 && @samples > 0) || Samples.on?
+        end
 
         def close
-          entries = ENTRIES.girb_slice!(0, ENTRIES.size)
-          chunk = [@closed, entries, 0]
-          @closed += entries.size
-          hold(chunk)
-          @recent << chunk
+          pieces = Tape.take
+          index = -1
+          while (index += 1) < pieces.size
+            chunk = [@closed, pieces[index], 0]
+            @closed += chunk[1].size
+            chunk[2] += 1 if @tests == 0 && (@opening -= chunk[1].size) > 0
+            is_last = index == pieces.size - 1
+            Samples.choose(chunk, is_last, is_last && @is_sample) if Samples.on?
+            hold(chunk) if is_last
+            @recent << chunk
+            WATCHERS.girb_each { |watcher| watcher.girb_call(chunk) } if WATCHERS.size > 0
+          end
           retire while expired?(@recent[0])
         end
 
@@ -70,14 +97,13 @@ module Girb
         end
 
         def keep_last(entries)
-          @older = []
-          @recent.girb_shift while @recent.size > 1 && @recent[1][0] < @closed - entries
+          retire while @recent.size > 1 && @recent[1][0] < @closed - entries
+          @older = @older.girb_select { |chunk| chunk[3] }
         end
 
         private
 
         def hold(chunk)
-          chunk[2] += 1 if @tests == 0 && (@opening -= chunk[1].size) > 0
           chunk[2] += 1 if @is_sample && @tests > 0 && (@samples -= 1) > 0
           @is_sample = false
           return if @writers.size == 0
@@ -95,7 +121,7 @@ module Girb
 
         def expired?(chunk)
           finish = chunk[0] + chunk[1].size
-          finish < @closed - (finish <= @start ? RECENT : TAIL)
+          finish < @floor || finish < @closed - (finish <= @start ? RECENT : TAIL)
         end
 
         def lasts?(chunk) = chunk[2] > 0 || (chunk[0] + chunk[1].size > @start && chunk[0] < @start + HEAD)
@@ -105,6 +131,7 @@ module Girb
           return unless lasts?(chunk)
 
           @older << chunk
+          @older = @older.girb_select { |older| lasts?(older) } if @floor > 0 && @older.size % PRUNED_CHUNKS == 0
           return if @older.size < OLDER_CHUNKS
 
           @older = @older.girb_select { |older| lasts?(older) }

@@ -10,7 +10,7 @@ use crate::screen::{print, tell};
 
 /// `report` has passed the gate.
 pub fn publish(report: &Report) -> io::Result<()> {
-    if report.status != Status::Passed {
+    if report.status != Status::Passed || !report.findings.is_empty() {
         // The command's last line may have no end, and a workflow command must begin one.
         print(format!("\n{}", report.annotations(&folder_in_repository().unwrap_or_default())))?;
     }

@@ -7,6 +7,7 @@ mod keeping;
 mod printing;
 mod replayed_input;
 mod running;
+mod serving;
 mod usage_meter;
 
 use std::ffi::OsString;
@@ -25,6 +26,7 @@ use self::inquiry::{Absence, Inquiry};
 use self::printing::Format;
 use self::replayed_input::ReplayedInput;
 use self::running::Signals;
+use self::serving::LiveRequests;
 use super::recording_settings;
 use crate::screen::tell;
 
@@ -41,12 +43,16 @@ pub struct Args {
     #[arg(long, value_enum, default_value = "text", default_value_if("json", "true", "json"))]
     format: Format,
 
+    /// Leave out the command's own output, unless no failure was recorded to explain it
+    #[arg(long, conflicts_with_all = ["json", "format", "console"])]
+    quiet: bool,
+
     /// Also write the report as one page, with the source and its values
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
 
     /// Explain a saved run: an id that `girb runs` lists, `last`, or the path of its file
-    #[arg(long, conflicts_with_all = ["command", "fix", "console", "into", "timeout"])]
+    #[arg(long, conflicts_with_all = ["command", "fix", "console", "into", "timeout", "output", "cost", "since"])]
     run: Option<String>,
 
     /// Do not save the run in .girb/runs
@@ -81,6 +87,18 @@ pub struct Args {
     #[arg(long, value_name = "SECS", value_parser = seconds)]
     timeout: Option<Duration>,
 
+    /// Explain why it printed, logged, wrote or rendered this text
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, requires = "command")]
+    output: Option<String>,
+
+    /// Name the lines that make it slow or big
+    #[arg(long, requires = "command")]
+    cost: bool,
+
+    /// It worked at this git revision: name the change that broke it
+    #[arg(long, value_name = "REV", requires = "command")]
+    since: Option<String>,
+
     /// The command to run; `app.rb` is short for `ruby app.rb`
     #[arg(required_unless_present_any = ["run", "html", "format", "json"], trailing_var_arg = true)]
     #[arg(required_if_eq_any = [("fix", "true"), ("console", "true")])]
@@ -90,6 +108,10 @@ pub struct Args {
 impl Args {
     fn is_json(&self) -> bool {
         self.format == Format::Json
+    }
+
+    fn hides_output(&self) -> bool {
+        self.quiet || self.is_json()
     }
 
     /// Where the model's answer goes as it comes.
@@ -120,9 +142,20 @@ fn check_order(args: &Args) -> anyhow::Result<()> {
         return Ok(());
     }
     let advice = "Put it before the command if it is girb's, or else put `--` there";
-    match ["--no-model", "--fix", "--ask", "--json", "--into", "--timeout", "--no-save", "--html"]
-        .into_iter()
-        .find(is_in_command)
+    match [
+        "--no-model",
+        "--fix",
+        "--ask",
+        "--json",
+        "--into",
+        "--timeout",
+        "--no-save",
+        "--html",
+        "--cost",
+        "--since",
+    ]
+    .into_iter()
+    .find(is_in_command)
     {
         // To go on would send the user's code to a model.
         Some(flag @ "--no-model") if !args.no_model => {
@@ -138,7 +171,10 @@ async fn explain(args: &Args) -> anyhow::Result<Status> {
     let options = Options {
         into: args.into.clone(),
         timeout: args.timeout,
-        output: if args.is_json() { Output::CaptureWithInput } else { Output::Stream },
+        quoted: args.output.clone(),
+        cost: args.cost,
+        since: args.since.clone(),
+        output: if args.hides_output() { Output::CaptureWithInput } else { Output::Stream },
         ..Options::new(&args.command, std::env::current_dir()?)
     };
     let host = girbrc_host::start_if_needed(&options.directory);
@@ -162,11 +198,12 @@ async fn explain(args: &Args) -> anyhow::Result<Status> {
     let gate = toolbox.gate.clone();
     let mut signals = Signals::listen()?;
     let mut run = Run::start(options.clone())?;
+    run.observe_requests(LiveRequests { format: args.format, gate: gate.clone() });
     let ended = running::to_the_end(&mut run, &mut signals, std::future::pending()).await?;
     let Recorded { mut report, recording } = ended.expect("nothing comes sooner");
     let saved = (limits.is_some() || args.html.is_some())
         .then(|| keeping::save(&options, &mut report, &recording, limits, &gate));
-    printing::early(args.format, &report, &gate)?;
+    printing::early(args.format, args.quiet, &report, &gate)?;
     if args.is_json() {
         printing::json(&report, None, &gate)?;
     }
@@ -186,7 +223,7 @@ async fn explain_saved(args: &Args) -> anyhow::Result<Status> {
     let (mut report, gate, mut usage) = (run.report()?, Gate::default(), None);
     report.named_run = args.run.clone().filter(|run| run != LAST);
     gate.learn_environment();
-    printing::early(args.format, &report, &gate)?;
+    printing::early(args.format, args.quiet, &report, &gate)?;
     if let Some(question) = &args.ask {
         let host = girbrc_host::start_if_needed(&directory)?;
         let prepared = Inquiry::prepare(host, args.progress()).await;
@@ -216,9 +253,10 @@ async fn with_inquiry(
     let mut run = Run::start(Options {
         preload: vec![postmortem::FEATURE.to_owned()],
         environment: vec![inquiry.postmortem.variable()],
-        output: if args.is_json() { options.output } else { Output::StreamAndCapture },
+        output: if args.hides_output() { options.output } else { Output::StreamAndCapture },
         ..options.clone()
     })?;
+    run.observe_requests(LiveRequests { format: args.format, gate: gate.clone() });
     let held = inquiry.postmortem.holds_command();
     let (Recorded { mut report, recording }, is_held) =
         match running::to_the_end(&mut run, &mut signals, held).await? {
@@ -226,7 +264,7 @@ async fn with_inquiry(
             None => (run.so_far().await, true),
         };
     let saved = keeping::save(&options, &mut report, &recording, limits, &gate);
-    printing::early(args.format, &report, &gate)?;
+    printing::early(args.format, args.quiet, &report, &gate)?;
     let (mut answer, mut fix) = (None, None);
     // Whoever has stopped the command does not want to wait for a model.
     if report.status != Status::Passed && signals.last.is_none() {

@@ -21,7 +21,12 @@ pub enum Format {
 }
 
 /// Prints the report as soon as it is known, unless its format has to wait for the model.
-pub fn early(format: Format, report: &Report, gate: &Gate) -> io::Result<()> {
+pub fn early(format: Format, is_quiet: bool, report: &Report, gate: &Gate) -> io::Result<()> {
+    if is_quiet && report.status != Status::Passed && report.failures.is_empty() {
+        let Report { stdout, stderr, .. } = redacted(report, gate);
+        write(io::stdout(), stdout)?;
+        write(io::stderr(), stderr)?;
+    }
     match format {
         Format::Text => text(report, gate),
         Format::Github => github::publish(&redacted(report, gate)),
@@ -46,7 +51,7 @@ fn text(report: &Report, gate: &Gate) -> io::Result<()> {
     write(io::stdout(), format!("\n{}", report.render(style_for(io::stdout()))))
 }
 
-fn style_for(stream: impl IsTerminal + AsFd) -> Style {
+pub fn style_for(stream: impl IsTerminal + AsFd) -> Style {
     let terminal = terminal_of(stream);
     Style { colour: terminal.color, width: terminal.width.unwrap_or(Style::PLAIN.width) }
 }

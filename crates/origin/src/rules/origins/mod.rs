@@ -3,6 +3,7 @@
 mod frozen;
 mod missing_key;
 mod nil;
+mod nil_columns;
 pub mod nil_reasons;
 mod rejected;
 mod unassigned;

@@ -3,8 +3,8 @@
 use girb_trace::{Does, StepId, Value};
 
 use super::nil_reasons::why_nil;
-use super::unassigned;
 use super::verdict::Verdict;
+use super::{nil_columns, unassigned};
 use crate::edges::changes;
 use crate::edges::containers::{change, removal};
 use crate::edges::flow::Chain;
@@ -25,11 +25,12 @@ pub fn judge<'a>(past: &Past<'a>, chain: &mut Chain<'a>) -> Option<Verdict<'a>> 
             return Some(Verdict::Because(odd, Fault::Type.of(odd.value), odd.moment.at));
         }
     }
-    let reason = call
-        .and_then(|call| taken_out(past, chain, &call))
+    let reason = nil_columns::left_nil(past, chain)
+        .or_else(|| taken_out(past, chain, &call?))
         .or_else(|| left_nil(past, chain))
         .or_else(|| unassigned::explain(past, chain));
-    Some(Verdict::Origin(reason.unwrap_or_else(|| why_nil(past, birth))))
+    let reason = reason.unwrap_or_else(|| why_nil(past, birth));
+    Some(Verdict::Origin(nil_columns::with_key(past, chain, reason)))
 }
 
 /// A record was made without the member that is read.

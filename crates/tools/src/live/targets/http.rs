@@ -3,29 +3,32 @@
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use async_trait::async_trait;
 use girb_protocol::debugger::{Drive, Progress, State};
 use girb_safety::{Risk, RiskKind, is_loopback};
 use girb_toolbox::{Action, Effect, Offer, Tool, ToolContext, ToolError};
 use reqwest::header::CONTENT_TYPE;
-use reqwest::{Client, Method, Request, Response, Url};
+use reqwest::{Client, Method, Request, Url};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::pending_requests::Sending;
 use super::registry::{Entry, Targets};
+use super::sending::{Sender, causes};
+use super::visitor::Visitor;
 use crate::live::debugging::present;
 use crate::support::web;
 
-const MAX_BODY_BYTES: usize = 1 << 20;
-const RECONNECT_PAUSE: Duration = Duration::from_millis(100);
 /// A program that dies closes its connections a moment before its exit can be seen.
 const DYING_SECONDS: f64 = 0.5;
 
-pub struct HttpRequest(pub Arc<Targets>);
+pub struct HttpRequest {
+    pub targets: Arc<Targets>,
+    pub visitor: Arc<Visitor>,
+}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Arguments {
@@ -89,16 +92,17 @@ impl Tool for HttpRequest {
     async fn run(&self, arguments: Arguments, context: &ToolContext) -> Result<Value, ToolError> {
         let invalid = |error: Box<dyn Error>| format!("Not sent: {}.", causes(&*error));
         let (client, request) = arguments.request().map_err(invalid).map_err(ToolError::new)?;
-        let (targets, time) = (&self.0, context.settings.eval_timeout);
+        let (targets, time) = (&self.targets, context.settings.eval_timeout);
+        let sender = Sender { client, visitor: self.visitor.clone() };
         if targets.live().is_empty() {
-            let response = tokio::time::timeout(time, send(client, request, Duration::ZERO)).await;
+            let response = tokio::time::timeout(time, sender.send(request, Duration::ZERO)).await;
             let late = |_| ToolError::new(format!("No response came in {} s.", time.as_secs_f64()));
             return response.map_err(late)?.map(|response| json!({"response": response}));
         }
         let entry = targets.current(context)?;
         // A server that has just been launched may not be listening yet.
         let patience = if entry.requests.has_connected() { Duration::ZERO } else { time * 9 / 10 };
-        let outcome = watch(&entry, Box::pin(send(client, request, patience)), context).await;
+        let outcome = watch(&entry, Box::pin(sender.send(request, patience)), context).await;
         outcome.map(|mut result| {
             entry.requests.add_responses_to(&mut result);
             result
@@ -164,60 +168,4 @@ async fn watch(
         }
     }
     Ok(result)
-}
-
-async fn send(client: Client, request: Request, patience: Duration) -> Result<Value, ToolError> {
-    let started = Instant::now();
-    let response = loop {
-        match client.execute(request.try_clone().expect("its body is text")).await {
-            Err(error) if error.is_connect() && started.elapsed() < patience => {
-                tokio::time::sleep(RECONNECT_PAUSE).await;
-            }
-            response => break response,
-        }
-    };
-    let outcome = match response {
-        Ok(response) => described(&request, response).await,
-        Err(error) => Err(error),
-    };
-    outcome.map_err(|error| {
-        let advice =
-            if error.is_connect() { " Check the port that the server listens on." } else { "" };
-        ToolError::new(format!("{}.{advice}", causes(&error)))
-    })
-}
-
-async fn described(request: &Request, mut response: Response) -> reqwest::Result<Value> {
-    let mut headers = Map::new();
-    for name in response.headers().keys() {
-        let values = response.headers().get_all(name).iter();
-        let values: Vec<_> =
-            values.map(|value| String::from_utf8_lossy(value.as_bytes())).collect();
-        headers.insert(name.to_string(), values.join(", ").into());
-    }
-    let mut bytes = Vec::new();
-    while bytes.len() <= MAX_BODY_BYTES
-        && let Some(chunk) = response.chunk().await?
-    {
-        bytes.extend(chunk);
-    }
-    let kind = headers.get("content-type").and_then(Value::as_str).unwrap_or_default();
-    let mut body = match girb_target::files::decode(&bytes) {
-        Ok(text) => text,
-        // A page may be cut inside a character, or hold the very bytes that are being debugged.
-        Err(invalid) if ["text/", "json", "xml"].iter().any(|it| kind.contains(it)) => {
-            invalid.lossy
-        }
-        Err(_) => format!("[{} bytes of binary]", bytes.len()),
-    };
-    if bytes.len() > MAX_BODY_BYTES {
-        body.push_str("[the rest was not read]");
-    }
-    let (url, status) = (request.url().as_str(), response.status().as_u16());
-    Ok(json!({"url": url, "status": status, "headers": headers, "body": body}))
-}
-
-fn causes(error: &(dyn Error + 'static)) -> String {
-    let chain = std::iter::successors(Some(error), |error| (*error).source());
-    chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
 }

@@ -1,10 +1,14 @@
 //! The programs that an MCP client has launched or attached to, and which of them a call is for.
 
+mod error_page;
+mod html;
 mod http;
 mod pending_requests;
 mod registry;
 mod routing;
+mod sending;
 mod tools;
+mod visitor;
 
 use std::sync::Arc;
 
@@ -19,7 +23,7 @@ pub fn tools(targets: &Arc<Targets>) -> Vec<Arc<dyn AnyTool>> {
         Arc::new(tools::Attach(targets.clone())),
         Arc::new(tools::ListTargets(targets.clone())),
         Arc::new(tools::Detach(targets.clone())),
-        Arc::new(http::HttpRequest(targets.clone())),
+        Arc::new(http::HttpRequest { targets: targets.clone(), visitor: Arc::default() }),
     ]
 }
 

@@ -2,6 +2,7 @@
 
 use ruby_prism::{ArgumentsNode, CallNode};
 
+use super::pictures::Look;
 use super::{Extras, Rewriter, Syntax, span_of};
 use crate::program::site::{Kind, Message, Name, Role};
 use crate::summaries::{Does, Summary};
@@ -63,16 +64,16 @@ impl Rewriter<'_> {
         } else if summary.has(Does::Interns) && matches!(receiver, Some(Syntax::StringNode { .. }))
         {
             // Ruby makes these once, and only from a literal.
-            return self.recorded_with(Kind::Literal, role, &node.as_node(), |this| Extras {
-                last: this.look(&[this.own('v')]),
+            return self.recorded_with(Kind::Literal, role, &node.as_node(), |_| Extras {
+                look: Look::at_value(),
                 ..Extras::default()
             });
         } else if receiver.is_none() {
             self.note_attributes(node, summary);
         }
-        self.context.is_test |= summary.has(Does::DefinesTests)
-            && node.block().is_some()
-            && matches!(constant, None | Some("RSpec"));
+        let is_bare = summary.has(Does::DefinesTests) && matches!(constant, None | Some("RSpec"));
+        self.context.is_test |=
+            (is_bare || of_constant.has(Does::DefinesTests)) && node.block().is_some();
         self.record_call(&node.as_node(), role, call, operands, extras);
         self.context.is_test = was_test;
     }
@@ -154,11 +155,8 @@ impl Rewriter<'_> {
         call.symbol_block = symbol.as_ref().map(|it| self.file.decode(it.unescaped()).into());
         call.has_block = operands.block.is_some();
         let summary = Summary::by_name(&call.name);
-        let shares = (summary.has(Does::Changes) || call.operator.is_some())
-            && operands
-                .receiver
-                .as_ref()
-                .map_or(self.context.self_is_shared, |it| self.is_shared(it));
+        let first = operands.arguments.as_ref().and_then(|it| it.arguments().first());
+        let sharing = self.sharing_of_message(&call, operands.receiver.as_ref(), first);
         // Only a literal `self` may call a private method.
         let receiver = operands.receiver.filter(|it| !matches!(it, Syntax::SelfNode { .. }));
         call.has_receiver = receiver.is_some();
@@ -174,8 +172,11 @@ impl Rewriter<'_> {
                 None => {}
             }
             operands.arguments.as_ref().inspect(|arguments| this.arguments(&arguments.arguments()));
-            let has_shared =
-                operands.assigned.is_some_and(|it| this.assigned(&it, operator.as_deref(), shares));
+            let has_shared = operands.assigned.as_ref().is_some_and(|value| {
+                let is_atomic = this.terms_of(value).is_some()
+                    && operator.as_deref().is_some_and(|it| Summary::by_name(it).is_arithmetic());
+                this.assigned(value, operator.as_deref(), &sharing, is_atomic)
+            });
             match (passed, operands.block.as_ref().and_then(Syntax::as_block_node)) {
                 (Some(passed), _) if symbol.is_none() => this.visit(&passed, Role::Part),
                 (_, Some(block)) => this.block(&block),
@@ -186,10 +187,13 @@ impl Rewriter<'_> {
                 .iter()
                 .flat_map(|it| it.arguments().iter().collect::<Vec<_>>())
                 .collect();
-            extras.last =
-                this.look_after(summary, &receiver.iter().chain(&arguments).collect::<Vec<_>>());
-            if shares && !has_shared {
-                extras.last += &this.share();
+            let all: Vec<_> = receiver.iter().chain(&arguments).chain(&operands.assigned).collect();
+            extras.look = this.look_after(summary, &all);
+            if let Some(sharing) = sharing.filter(|_| !has_shared) {
+                extras.last = this.share(&sharing);
+            }
+            if this.context.is_test && summary.has(Does::Asserts) {
+                extras.last += &format!("{}.wake;", this.own('g'));
             }
             extras
         });

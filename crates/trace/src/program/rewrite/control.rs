@@ -130,8 +130,11 @@ impl Rewriter<'_> {
         self.construct(Kind::Branch, role, &node.as_node(), complete, |this| {
             node.predicate().inspect(|subject| this.visit(subject, Role::Subject));
             for clause in clauses {
-                // Literals make a jump table.
-                for condition in clause.conditions().iter().filter(|it| !is_plain_literal(it)) {
+                // Other literals make a jump table.
+                let is_run = |it: &Syntax| {
+                    !is_plain_literal(it) || matches!(it, Syntax::RegularExpressionNode { .. })
+                };
+                for condition in clause.conditions().iter().filter(is_run) {
                     this.visit(&condition, Role::Condition);
                 }
                 this.branch(clause.statements());
@@ -186,6 +189,10 @@ impl Rewriter<'_> {
     }
 
     fn jump(&mut self, syntax: &Syntax, role: Role) -> bool {
+        if let Syntax::RetryNode { .. } = syntax {
+            self.site(Kind::Jump(Jump::Retry), role, span_of(&syntax.location()), |_, _| {});
+            return true;
+        }
         let found = syntax.as_return_node().map(|node| (Jump::Return, node.arguments()));
         let found = found
             .or_else(|| syntax.as_next_node().map(|node| (Jump::Next, node.arguments())))
@@ -203,7 +210,7 @@ impl Rewriter<'_> {
             if is_list {
                 this.recorded_with(Kind::Array, Role::Value, &arguments.as_node(), |this| {
                     this.arguments(&list);
-                    Extras { around: ("[", "]"), last: this.look_at_value(), ..Extras::default() }
+                    Extras { around: ("[", "]"), look: this.look_at_value(), ..Extras::default() }
                 });
             } else if arguments.is_contains_keywords() {
                 this.arguments(&list);

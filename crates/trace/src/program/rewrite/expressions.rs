@@ -3,6 +3,7 @@
 use ruby_prism::{NodeList, StatementsNode};
 
 use super::counting::Counted;
+use super::pictures::Look;
 use super::{Extras, MAX_DEPTH, Rewriter, Syntax, span_of};
 use crate::program::site::{Implication, Kind, Role, SiteId};
 
@@ -79,8 +80,8 @@ impl Rewriter<'_> {
             && !text.contains(&b'\r');
         self.recorded_with(Kind::Literal, role, syntax, |this| {
             this.current().text = is_known.then(|| text.into());
-            let last = if is_known { String::new() } else { this.look(&[this.own('v')]) };
-            Extras { last, ..Extras::default() }
+            let look = if is_known { Look::default() } else { Look::at_value() };
+            Extras { look, ..Extras::default() }
         });
     }
 
@@ -103,7 +104,7 @@ impl Rewriter<'_> {
                 }
                 // The list in `a = 1, 2` is no expression without brackets.
                 let around = if array.opening_loc().is_none() { ("[", "]") } else { ("", "") };
-                Extras { around, last: this.look_at_value(), ..Extras::default() }
+                Extras { around, look: this.look_at_value(), ..Extras::default() }
             });
         } else if let Some(hash) = syntax.as_hash_node() {
             self.recorded(Kind::Hash, role, syntax, |this| this.pairs(&hash.elements()));

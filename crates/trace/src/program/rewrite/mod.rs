@@ -9,6 +9,8 @@ mod counting;
 mod expressions;
 mod pictures;
 mod scopes;
+mod sharing;
+mod updates;
 mod variables;
 
 use std::ops::Range;
@@ -16,6 +18,7 @@ use std::ops::Range;
 use ruby_prism::{ConstantId, Location, Options};
 use rustc_hash::FxHashSet;
 
+use self::pictures::Look;
 use super::site::{ArmId, Implication, Implied, Kind, Name, Role, Site, SiteId};
 use super::source::{File, Source};
 use crate::batch::{SITE_BITS, mark};
@@ -66,7 +69,7 @@ impl Default for Catalogue {
             writers,
             has_refined_operators: false,
             arms: 1,
-            slots: 0,
+            slots: sharing::FIRST_SLOT,
             counters: 0,
         }
     }
@@ -163,7 +166,10 @@ struct Context {
     arm: ArmId,
     /// How many logging statements the scope has so far.
     steps: usize,
-    takes_pictures: bool,
+    /// The scope has had a block, which another thread may run.
+    has_blocks: bool,
+    /// No thread can come in here, so nothing may be called.
+    is_atomic: bool,
     /// The last line on which a statement of the scope was counted for Coverage.
     counted_line: u32,
     is_test: bool,
@@ -181,7 +187,9 @@ struct Extras {
     around: (&'static str, &'static str),
     /// Statements to run between it and its step.
     after: String,
-    /// Statements to run after its step.
+    /// What to picture as its step is logged.
+    look: Look,
+    /// Statements to run after that.
     last: String,
 }
 
@@ -198,8 +206,7 @@ impl Rewriter<'_> {
         self.insertions.push((offset, text.into()));
     }
 
-    /// One of the current scope's own variables: `g` the log and `l` its entries, `p` the places that
-    /// take no more pictures, `f` the frame, `v` the last value.
+    /// One of the current scope's own variables: `g` the log, `f` the frame, `v` the last value.
     fn own(&self, letter: char) -> String {
         format!("__girb{}{letter}{}", self.tag, self.scopes.len())
     }
@@ -229,7 +236,7 @@ impl Rewriter<'_> {
 
     fn log_site(&mut self, site: u32, value: &str) -> String {
         self.context.steps += 1;
-        format!("{} << {} + {site} << {value};", self.own('l'), self.own('f'))
+        format!("{}.step({value},{},{site});", self.own('g'), self.own('f'))
     }
 
     /// A site that is no expression in the source. Returns the statement that logs `value` for it.
@@ -240,7 +247,7 @@ impl Rewriter<'_> {
     fn recorded(&mut self, kind: Kind, role: Role, syntax: &Syntax, parts: impl FnOnce(&mut Self)) {
         self.recorded_with(kind, role, syntax, |this| {
             parts(this);
-            Extras { last: this.look_at_value(), ..Extras::default() }
+            Extras { look: this.look_at_value(), ..Extras::default() }
         });
     }
 
@@ -256,16 +263,32 @@ impl Rewriter<'_> {
         self.site(kind, role, span.clone(), |this, id| {
             let (opening, steps) = (this.insertions.len(), this.context.steps);
             this.insert(span.start, "");
-            let Extras { mut before, around: (left, right), after, last } = parts(this);
+            let Extras { mut before, around: (left, right), after, look, last } = parts(this);
             // An operand's step shows which call is under way. A call without one needs its own.
             if is_call && this.context.steps == steps {
                 before += &this.log_site(id * 2 + 1, "nil");
             }
-            let value = this.own('v');
-            let log = this.log_site(id * 2, &value);
+            let (value, frame) = (this.own('v'), this.own('f'));
+            let (opening_text, closing_text) = if this.context.is_atomic {
+                let log = format!("{LOG}::EVENTS << {frame} + {} << {value}", id * 2);
+                (format!("{value}="), format!(";{log};{value}"))
+            } else {
+                let (method, arguments, looks) = this.looking(look);
+                let call = format!("{}.{method}(", this.own('g'));
+                let log = format!(",{frame},{}{arguments})", id * 2);
+                if [&after, &looks, &last].iter().all(|statements| statements.is_empty()) {
+                    (call, log)
+                } else {
+                    (
+                        format!("{value}="),
+                        format!(";{after}{call}{value}{log};{looks}{last}{value}"),
+                    )
+                }
+            };
+            this.context.steps += 1;
             // Before Ruby 3.3, `puts (a; b)` needs the second pair of parentheses.
-            this.insertions[opening].1 = format!("(({before}{value}=({left}");
-            this.insert(span.end, format!("{right});{after}{log}{last}{value}))"));
+            this.insertions[opening].1 = format!("(({before}{opening_text}({left}");
+            this.insert(span.end, format!("{right}){closing_text}))"));
             this.latest = Some(id);
         });
     }

@@ -1,4 +1,4 @@
-//! Where the rewritten code takes pictures of contents, and where it holds on to shared state.
+//! Where the rewritten code takes pictures of contents.
 //!
 //! A missing picture only leaves contents unknown, so every choice here is one of cost.
 
@@ -8,6 +8,21 @@ use crate::summaries::{Does, Summary};
 
 /// How many values one look takes.
 const LOOK: usize = 4;
+
+/// The pictures to take once an expression has its value.
+#[derive(Default)]
+pub(super) struct Look {
+    pub of_value: bool,
+    pub variables: Vec<String>,
+    /// A nil is worth a look at what it was sought in.
+    is_lookup: bool,
+}
+
+impl Look {
+    pub fn at_value() -> Look {
+        Look { of_value: true, ..Look::default() }
+    }
+}
 
 /// Whether one look after a message shows its variable operands as they were before it.
 pub(super) fn leaves_operands(message: &Message) -> bool {
@@ -24,15 +39,27 @@ impl Rewriter<'_> {
     pub(super) fn look(&mut self, variables: &[String]) -> String {
         let mut statements = String::new();
         for group in variables.chunks(LOOK) {
-            let (slot, resting, log) = (self.slot(), self.own('p'), self.own('g'));
-            statements += &format!("{resting}[{slot}]||{log}.look({slot},{});", group.join(","));
-            self.context.takes_pictures = true;
+            statements += &format!("{}.look({},{});", self.own('g'), self.slot(), group.join(","));
         }
         statements
     }
 
+    /// The method that logs a step with its look, its further arguments, and the statements that must follow.
+    pub(super) fn looking(&mut self, look: Look) -> (&'static str, String, String) {
+        if !look.of_value && look.variables.is_empty() {
+            return ("step", String::new(), String::new());
+        }
+        let (along, later) = look.variables.split_at(look.variables.len().min(LOOK - 1));
+        let arguments = format!(",{}", [&[self.slot().to_string()], along].concat().join(","));
+        let mut statements = self.look(later);
+        if look.is_lookup {
+            statements += &format!("{}||{}.missed({});", self.own('v'), self.own('g'), self.slot());
+        }
+        ("shown", arguments, statements)
+    }
+
     /// Pictures the value of the open site, unless it has no contents or another look will.
-    pub(super) fn look_at_value(&mut self) -> String {
+    pub(super) fn look_at_value(&self) -> Look {
         let site = &self.sites[*self.open.last().expect("a site is open") as usize];
         let is_operand = matches!(site.role, Role::Receiver | Role::Positional)
             && self.sites[site.parent as usize].message().is_some_and(leaves_operands);
@@ -51,66 +78,29 @@ impl Rewriter<'_> {
             | Kind::ImplicitParameter(_) => true,
             _ => false,
         };
-        if is_wanted { self.look(&[self.own('v')]) } else { String::new() }
+        Look { of_value: is_wanted, ..Look::default() }
     }
 
     /// Pictures the result of a message, and the variables that it was sent to or given.
-    pub(super) fn look_after(&mut self, summary: Summary, operands: &[&Syntax]) -> String {
+    pub(super) fn look_after(&self, summary: Summary, operands: &[&Syntax]) -> Look {
         let has_integer = operands.iter().any(|it| matches!(it, Syntax::IntegerNode { .. }));
-        let is_arithmetic =
-            summary.has(Does::ServesRecorder) && !summary.has_any(&[Does::ByKey, Does::Changes]);
-        if is_arithmetic && has_integer {
-            return String::new();
+        if summary.is_arithmetic() && has_integer {
+            return Look::default();
         }
-        let result = (!summary.has(Does::GivesScalar)).then(|| self.own('v'));
-        let names = operands.iter().filter_map(|operand| {
-            let local = operand.as_local_variable_read_node().map(|it| it.name());
-            let name = self
-                .name(&local.or_else(|| Some(operand.as_instance_variable_read_node()?.name()))?);
-            self.can_spell(&name).then(|| name.into())
-        });
-        let variables: Vec<String> = result.into_iter().chain(names).collect();
-        let mut statements = self.look(&variables);
-        if summary.has_any(&[Does::ByKey, Does::Searches, Does::TakesFirst, Does::TakesLast]) {
-            let (slot, value, resting, log) =
-                (self.slot(), self.own('v'), self.own('p'), self.own('g'));
-            statements += &format!("{value}||{resting}[{slot}]||{log}.missed({slot});");
-            self.context.takes_pictures = true;
+        let lookups = [Does::ByKey, Does::Searches, Does::TakesFirst, Does::TakesLast];
+        let is_lookup = summary.has_any(&lookups);
+        Look {
+            of_value: is_lookup || !summary.has(Does::GivesScalar),
+            variables: operands.iter().filter_map(|operand| self.variable_in(operand)).collect(),
+            is_lookup,
         }
-        statements
     }
 
-    /// The statement that keeps this part of the log when its test is dropped.
-    pub(super) fn share(&mut self) -> String {
-        format!("{}.share({},{},self);", self.own('g'), self.slot(), self.own('f'))
-    }
-
-    /// Whether an expression reaches into state that outlives a test.
-    pub(super) fn is_shared(&self, syntax: &Syntax) -> bool {
-        match syntax {
-            Syntax::ConstantReadNode { .. }
-            | Syntax::ConstantPathNode { .. }
-            | Syntax::GlobalVariableReadNode { .. }
-            | Syntax::ClassVariableReadNode { .. } => true,
-            Syntax::InstanceVariableReadNode { .. } | Syntax::SelfNode { .. } => {
-                self.context.self_is_shared
-            }
-            _ => {
-                let calls = std::iter::successors(syntax.as_call_node(), |it| {
-                    it.receiver()?.as_call_node()
-                });
-                let mut is_made = false;
-                let first = calls
-                    .inspect(|it| {
-                        is_made |= Summary::by_name(&self.name(&it.name()))
-                            .has_any(&[Does::Duplicates, Does::Maps])
-                    })
-                    .last();
-                !is_made
-                    && first.is_some_and(|it| {
-                        it.receiver().map_or(self.context.self_is_shared, |it| self.is_shared(&it))
-                    })
-            }
-        }
+    /// The name of the local or instance variable that this reads, if an insertion can read it too.
+    pub(super) fn variable_in(&self, syntax: &Syntax) -> Option<String> {
+        let local = syntax.as_local_variable_read_node().map(|it| it.name());
+        let name =
+            self.name(&local.or_else(|| Some(syntax.as_instance_variable_read_node()?.name()))?);
+        self.can_spell(&name).then(|| name.to_string())
     }
 }

@@ -6,7 +6,6 @@ use ruby_prism::{BlockNode, DefNode, ParametersNode, ProgramNode};
 
 use super::expressions::is_plain_literal;
 use super::{Context, LOG, Rewriter, Syntax, span_of};
-use crate::batch::mark;
 use crate::program::site::{Kind, Name, Passing, Role, Scope, Style};
 use crate::summaries::{Does, Summary};
 
@@ -178,8 +177,7 @@ impl Rewriter<'_> {
         endless.inspect(|_| self.insert(span.end, ")"));
     }
 
-    /// The end of the frame is logged in an `ensure`, so that no way of leaving it is missed. With `+`
-    /// there, a recorded redefinition of that would overflow the stack again in each frame that it unwinds.
+    /// The end of the frame is logged in an `ensure`, so that no way of leaving it is missed.
     fn scope(&mut self, scope: Scope, parts: Parts, self_is_shared: bool) {
         let Parts { span, parameters, body, closing } = parts;
         let start = match &body {
@@ -189,11 +187,12 @@ impl Rewriter<'_> {
         let Some(start) = start else { return };
         let outer_frame = if scope.style == Style::Block { self.own('f') } else { "0".to_owned() };
         let is_endless = scope.style == Style::Method && closing == Some(span.end);
+        self.context.has_blocks |= scope.style == Style::Block;
         let outer = self.context;
         // Coverage counts no line for the body of an endless method.
         let counted_line = if is_endless { self.file.point(start)[0] } else { 0 };
         self.context =
-            Context { steps: 0, takes_pictures: false, counted_line, self_is_shared, ..outer };
+            Context { steps: 0, has_blocks: false, counted_line, self_is_shared, ..outer };
         let arm = self.next_arm();
         self.site(Kind::Scope(Box::new(scope)), Role::Discarded, span.clone(), |this, id| {
             this.scopes.push(id);
@@ -205,12 +204,9 @@ impl Rewriter<'_> {
                 Some(body) => this.visit(body, Role::Value),
                 None => first += &(this.leaf(Kind::Nothing, Role::Value, span, "nil") + "nil"),
             }
-            let [log, entries, frame] = ['g', 'l', 'f'].map(|letter| this.own(letter));
-            let mut prologue = format!("{log}={LOG};{entries}={LOG}::EVENTS;");
-            if this.context.takes_pictures {
-                prologue += &format!("{}={LOG}::RESTING;", this.own('p'));
-            }
-            prologue += &format!("{frame}={log}.enter({},{arm},self,{outer_frame});", id * 2);
+            let [log, frame] = ['g', 'f'].map(|letter| this.own(letter));
+            let mut prologue =
+                format!("{log}={LOG};{frame}={log}.enter({},{arm},self,{outer_frame});", id * 2);
             if let Some(closing) = closing {
                 let (begin, end) = if body.as_ref().is_some_and(lacks_begin) {
                     ("begin;", ";end")
@@ -219,13 +215,7 @@ impl Rewriter<'_> {
                 };
                 prologue += &format!("begin;{begin}");
                 let separator = if is_endless { "" } else { ";" };
-                this.insert(
-                    closing,
-                    format!(
-                        "{end};ensure {entries} << ({frame}|{}) << nil;end{separator}",
-                        mark::LEFT
-                    ),
-                );
+                this.insert(closing, format!("{end};ensure {log}.leave({frame});end{separator}"));
             }
             this.insertions[opening].1 = prologue + &first;
             this.scopes.pop();

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use ruby_prism::{ConstantId, LocalVariableTargetNode, MultiWriteNode, NodeList, Visit};
 
+use super::pictures::Look;
+use super::sharing::Sharing;
 use super::{Extras, Rewriter, Syntax, span_of};
 use crate::program::site::{Home, Implication, Kind, Name, Role, SiteId, Variable};
 use crate::summaries::{Does, Summary};
@@ -63,25 +65,33 @@ impl Rewriter<'_> {
         let depth = self.namespace.len();
         self.namespace.extend((home == Home::Constant).then(|| variable.name.to_string()));
         let is_local = matches!(home, Home::Local(_));
-        let shares = !is_local && (home != Home::Instance || self.context.self_is_shared);
+        let sharing = self.sharing_of_variable(home);
+        let is_reachable = home != Home::Local(0) || self.context.has_blocks;
+        let is_atomic = is_reachable
+            && self.terms_of(value).is_some_and(|terms| match operator.as_deref() {
+                Some(operator) => Summary::by_name(operator).is_arithmetic(),
+                None => terms.contains(&variable.name.as_bytes()),
+            });
         let kind = Kind::Write { variable, operator: operator.clone() };
         // Such an assignment cannot fail, so the call's step stands for it.
-        if operator.is_none() && is_local && value.as_call_node().is_some() {
+        if operator.is_none() && is_local && !is_atomic && value.as_call_node().is_some() {
             self.site(kind, role, span_of(&syntax.location()), |this, id| {
                 this.visit(value, Role::Assigned);
                 this.previous_operand().inspect(|&call| this.imply(call, id, Implication::Same));
             });
         } else {
             self.recorded_with(kind, role, syntax, |this| {
-                let has_shared = this.assigned(value, operator.as_deref(), shares);
+                let has_shared = this.assigned(value, operator.as_deref(), &sharing, is_atomic);
                 this.current().follows_unseen =
                     operator.as_deref().is_some_and(|it| Summary::by_name(it).has(Does::Changes));
                 let is_counter = matches!(value, Syntax::IntegerNode { .. });
-                let mut last = if is_counter { String::new() } else { this.look_at_value() };
-                if shares && !has_shared {
-                    last += &this.share();
+                let mut look = if is_counter { Look::default() } else { this.look_at_value() };
+                if is_atomic && !is_counter {
+                    look.of_value = true;
+                    look.variables.extend(this.variable_in(value));
                 }
-                Extras { last, ..Extras::default() }
+                let last = sharing.filter(|_| !has_shared).map(|it| this.share(&it));
+                Extras { look, last: last.unwrap_or_default(), ..Extras::default() }
             });
         }
         self.namespace.truncate(depth);
@@ -93,18 +103,26 @@ impl Rewriter<'_> {
         &mut self,
         value: &Syntax,
         operator: Option<&str>,
-        shares: bool,
+        sharing: &Option<Sharing>,
+        is_atomic: bool,
     ) -> bool {
+        if is_atomic {
+            self.atomically(value);
+            return false;
+        }
         if !matches!(operator, Some("||" | "&&")) {
             self.visit(value, Role::Assigned);
             return false;
         }
         let (span, own) = (span_of(&value.location()), self.own('v'));
         self.in_arm(span.clone(), |this| {
-            this.insert(span.start, if shares { format!("{own}=(") } else { String::new() });
+            this.insert(
+                span.start,
+                if sharing.is_some() { format!("{own}=(") } else { String::new() },
+            );
             this.visit(value, Role::Assigned);
-            if shares {
-                let share = this.share();
+            if let Some(sharing) = sharing {
+                let share = this.share(sharing);
                 this.insert(span.end, format!(");{share}{own}"));
             }
         });

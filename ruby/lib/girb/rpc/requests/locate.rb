@@ -12,7 +12,7 @@ module Girb
 
       class << self
         def call(value, name, of_instances)
-          return locate_layers(find_method(value, name, of_instances), value) if name
+          return locate_named(OnRails::GeneratedMethods.holder(value, name), name, of_instances) if name
 
           case value
           when Method, UnboundMethod then locate_method(value)
@@ -22,6 +22,8 @@ module Girb
         end
 
         private
+
+        def locate_named(value, name, of_instances) = locate_layers(find_method(value, name, of_instances), value)
 
         # `Class.method` is often written for an instance method, so that is the second guess.
         def find_method(value, name, of_instances)
@@ -34,7 +36,9 @@ module Girb
 
         def locate_layers(method, value)
           prepended = Methods.prepended_in(Method === method ? Methods.lookup_class(value) : value)
-          first, *behind = Methods.layers(method, prepended).map { locate_method(_1) }
+          first, *behind = Methods.layers(method, prepended).map do |layer|
+            { **locate_method(layer), declared: OnRails::GeneratedMethods.declaration(layer, value) }
+          end
           { **first, behind: behind }
         end
 

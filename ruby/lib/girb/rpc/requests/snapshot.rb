@@ -14,10 +14,11 @@ module Girb
 
       class << self
         def surroundings(scope)
-          gems = defined?(::Gem) ? ::Gem.loaded_specs.values.map(&:full_gem_path) : []
+          gems = defined?(::Gem) ? ::Gem.loaded_specs.values : []
+          default_gems = gems.select(&:default_gem?).to_h { [_1.name, ::RbConfig::CONFIG["rubylibdir"]] }
           { ruby_version: RUBY_VERSION, cwd: Paths.current, started_in: Paths.start, root: Paths.rails_root,
-            library_roots: Paths.library_roots, gem_roots: gems, rails: OnRails.surroundings,
-            stopped: !scope.location.nil?, debugger: !scope.driver.nil? }
+            library_roots: Paths.library_roots, gem_roots: gems.map(&:full_gem_path), default_gems: default_gems,
+            rails: OnRails.surroundings, stopped: !scope.location.nil?, debugger: !scope.driver.nil? }
         end
 
         # Lets the guard tell `hash.delete` from `record.delete`.

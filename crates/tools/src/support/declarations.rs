@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use girb_protocol::state::Location;
+use girb_toolbox::ToolContext;
 use ruby_prism::{CallNode, Visit};
 
 /// A call without a receiver, such as `validates :name, presence: true`.
@@ -15,12 +16,30 @@ pub struct Macro {
 }
 
 impl Macro {
+    /// `enum status: …, role: …` declares several.
+    pub fn declares(&self, word: &str) -> bool {
+        let is_keyed = self.source.contains(&format!("{word}:")) && self.name == "enum";
+        is_keyed || self.words.first().is_some_and(|first| first == word)
+    }
+
     pub fn mentions(&self, word: &str) -> bool {
         self.words.iter().any(|known| known == word)
     }
 }
 
-pub fn macros_in(file: PathBuf, source: &str) -> Vec<Macro> {
+/// `files` are those of a model and its ancestors. Of a library's, only the first is read.
+pub async fn macros_of(files: &[PathBuf], context: &ToolContext) -> Vec<Macro> {
+    let mut macros = Vec::new();
+    let is_own = |file: &&PathBuf| context.project.library_of(file).is_none();
+    for file in files.iter().take(1).chain(files.iter().skip(1).filter(is_own)) {
+        if let Ok(source) = context.files().read_text(file).await {
+            macros.extend(macros_in(file.clone(), &source));
+        }
+    }
+    macros
+}
+
+fn macros_in(file: PathBuf, source: &str) -> Vec<Macro> {
     let mut finder = Finder { file, found: Vec::new() };
     finder.visit(&ruby_prism::parse(source.as_bytes()).node());
     finder.found

@@ -1,0 +1,197 @@
+# frozen_string_literal: true
+
+require_relative "entries"
+require_relative "pinned"
+require_relative "shapes"
+
+module Girb
+  module Recorder
+    # What runs at every step: the open chunk of the log, the counts of arms, and the places that take no
+    # pictures for now. `crates/tape` has a faster twin of each public method, and the two must agree.
+    #
+    # Rewritten code calls these on Log, whose `turn`, `first_run`, `look_deep` and `look_at_miss` do the rest.
+    module Tape
+      using Pinned
+      extend self
+
+      # Small, so that few large values pile up between two looks at the memory.
+      CHUNK_ENTRIES = 384
+      SHALLOW_MEMBERS = 32
+      DEEP_MEMBERS = 200
+      # An object with more instance variables is not looked into.
+      FEW_VARIABLES = 8
+      # How many shallow looks a place takes before it rests.
+      SHARE = 8
+      # rubocop:disable Style/MutableConstant
+      LAST_FRAME = [0]
+      LOOKS_DEEP = [true]
+      # By arm: its runs since the counts were taken.
+      COUNTS = []
+      COUNTED = []
+      # By slot: whether that place has taken its share of pictures, and how many it has taken.
+      RESTING = []
+      TAKEN = []
+      USED = []
+      # rubocop:enable Style/MutableConstant
+
+      # Every call goes through these two, and an alias on an object of our own is the fastest way to pin
+      # a method. Unlike a subclass, a singleton class is in no list.
+      FIBERS = Fiber.allocate.singleton_class
+      FIBERS.singleton_class.alias_method(:running, :current)
+      # The number of the fiber that logged last. Each chunk names the fiber's thread again.
+      NUMBERS = {}.compare_by_identity
+      NUMBERS.singleton_class.alias_method(:of, :fetch)
+
+      def step(value, frame, site)
+        ENTRIES << (frame + site) << value
+        value
+      end
+
+      # A step, and a look at its value and at up to three others.
+      def shown(value, frame, site, slot, second = nil, third = nil, fourth = nil) # rubocop:disable Metrics/ParameterLists
+        ENTRIES << (frame + site) << value
+        RESTING[slot] || look(slot, value, second, third, fourth)
+        value
+      end
+
+      def look(slot, first, second = nil, third = nil, fourth = nil)
+        return if RESTING[slot]
+        return look_deep(slot, [first, second, third, fourth]) if LOOKS_DEEP[0]
+
+        found = glance(first)
+        found = glance(second) || found if second
+        found = glance(third) || found if third
+        found = glance(fourth) || found if fourth
+        looked(slot, first ? found : true)
+      end
+
+      # Pictures the values, and goes on into what they hold. Returns how many it looked at.
+      def look_into(queue, limit)
+        index = -1
+        while (index += 1) < queue.size && index < limit
+          shape = Shapes.of(value = queue[index])
+          picture = shape == Shapes::OBJECT ? Shapes.of_variables(value) : Shapes.picture(value, DEEP_MEMBERS)
+          next unless picture
+
+          ENTRIES << Mark::PICTURE << picture
+          opens = shape == Shapes::OBJECT ? picture[1] / 2 <= FEW_VARIABLES : shape > Shapes::STRING
+          queue.girb_concat(picture[2]) if opens && queue.size < limit
+        end
+        index
+      end
+
+      # A lookup has given nil.
+      def missed(slot) = RESTING[slot] || look_at_miss(slot)
+
+      # Starts a run of a method, block or file. A block names the frame that it closes over.
+      def enter(site, arm, receiver, outer)
+        turn if ENTRIES.size > CHUNK_ENTRIES
+        number = NUMBERS.of(FIBERS.running, nil) || switch
+        frame = (LAST_FRAME[0] += FRAME_STEP)
+        ENTRIES << (frame + site) << receiver << outer << number
+        (count = COUNTS[arm]) ? COUNTS[arm] = count + 1 : count_first(arm)
+        frame
+      end
+
+      # With `+`, a recorded redefinition of that would overflow the stack again in each frame that it unwinds.
+      def leave(frame) = ENTRIES << (frame | Mark::LEFT) << nil
+
+      # Counts a run of a branch.
+      def arm(arm) = (count = COUNTS[arm]) ? COUNTS[arm] = count + 1 : count_first(arm)
+
+      # Counts a run of code that can repeat without entering any frame.
+      def lap(arm, frame, receiver)
+        (count = COUNTS[arm]) ? COUNTS[arm] = count + 1 : count_first(arm)
+        return true if ENTRIES.size <= CHUNK_ENTRIES
+
+        turn
+        fiber
+        ENTRIES << (frame + Mark::RECEIVER) << receiver
+      end
+
+      # The number of the running fiber.
+      def fiber = NUMBERS.of(FIBERS.running, nil) || switch
+
+      # Ends the open chunk if it is full.
+      def tidy = (turn if ENTRIES.size > CHUNK_ENTRIES)
+
+      # How many entries `take` would give.
+      def size = ENTRIES.size
+
+      # Keeps the open chunk and the one before it apart. Only the twin joins chunks.
+      def hold = nil
+
+      # Gives up the entries, as one chunk or more. The last is the one that was open.
+      def take
+        NUMBERS.girb_clear
+        [ENTRIES.girb_slice!(0, ENTRIES.size)]
+      end
+
+      # The values of the last steps, the newest first.
+      def latest(count)
+        values = []
+        index = ENTRIES.size
+        while (index -= 2) >= 0 && values.size < count
+          low = (ENTRIES[index] || 0) % FRAME_STEP
+          values << ENTRIES[index + 1] if low == Mark::RECEIVER || low >= Mark::COUNT
+        end
+        values
+      end
+
+      # Each arm that has run since the last time, and its count, in turn.
+      def take_counts
+        counts = []
+        COUNTED.girb_slice!(0, COUNTED.size).girb_each do |arm|
+          counts << arm << (COUNTS[arm] || 0)
+          COUNTS[arm] = nil
+        end
+        counts
+      end
+
+      def resting?(slot) = RESTING[slot]
+
+      # The place takes no picture until `wake`.
+      def rest(slot)
+        use(slot)
+        RESTING[slot] = true
+      end
+
+      # A test begins, or an assertion has held. What comes next is what may fail.
+      def wake = USED.girb_slice!(0, USED.size).girb_each { |slot| RESTING[slot] = TAKEN[slot] = nil }
+
+      def looks_deep(is_deep) = LOOKS_DEEP[0] = is_deep
+
+      private
+
+      def glance(value)
+        picture = Shapes.picture(value, SHALLOW_MEMBERS)
+        (ENTRIES << Mark::PICTURE << picture) if picture
+      end
+
+      # A place of numbers or plain objects rests for good.
+      def looked(slot, may_have_contents)
+        RESTING[slot] = true unless (may_have_contents || TAKEN[slot]) && use(slot) < SHARE
+      end
+
+      def use(slot)
+        USED << slot unless TAKEN[slot]
+        TAKEN[slot] = (TAKEN[slot] || 0) + 1
+      end
+
+      def count_first(arm)
+        COUNTS[arm] = 1
+        COUNTED << arm
+        first_run(arm)
+      end
+
+      def switch
+        running = FIBERS.running
+        number = running.girb___id__
+        thread = Thread.girb_current
+        NUMBERS.girb_clear
+        ENTRIES << Mark::THREAD << thread << 0 << number
+        NUMBERS.girb_store(running, number)
+      end
+    end
+  end
+end
