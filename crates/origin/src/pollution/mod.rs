@@ -27,7 +27,7 @@ use self::reads::Read;
 use self::surroundings::Surroundings;
 use self::victim::Victim;
 use crate::edges::invocation::Invocation;
-use crate::edges::past::{Aspect, Past, Sighting};
+use crate::edges::past::{Past, Sighting};
 use crate::presenting::{location, suspect};
 use crate::report::{Failure, Polluter, Suspect};
 use crate::rules::difference::Difference;
@@ -102,8 +102,7 @@ pub fn find<'a>(past: &Past<'a>, symptom: &Symptom<'_, 'a>) -> Option<Pollution>
     let victim = Victim { past, test, steps: steps.clone(), surroundings: Surroundings::new(past) };
     past.process.segments().first().filter(|first| victim.follows(first))?;
     past.refuel();
-    let last = past.sighting(symptom.raise.after);
-    let failing = symptom.raise.operation.map_or(last, |it| it.seeing(last.value, Aspect::Running));
+    let failing = symptom.raise.failing(past);
     let starts: Vec<_> = symptom.blamed.iter().copied().chain([failing]).collect();
     let walk = Walk { past, steps: steps.clone(), follows_control: true, stops_at: &|_| false };
     let direct = walk.behind(&starts);
@@ -181,19 +180,7 @@ impl<'a> Search<'_, 'a> {
                 leftovers::in_place(victim, history)?
             }
         };
-        let is_read =
-            matches!(past.site(dependency.sighting).kind, Kind::Read(_)) && !read.is_vague;
-        if let (Spot::Variable(_), State::Holds(value), true) = (&read.spot, write.state, is_read)
-            && !State::Holds(value).is_like(State::Holds(dependency.sighting.value))
-        {
-            // It is another of the same name.
-            return None;
-        }
-        let is_lookup = Invocation::at(past, dependency.sighting.moment)
-            .is_some_and(|call| call.does(Does::ByKey) && !call.does(Does::Digs));
-        let has_missed = is_lookup && !read.is_vague && dependency.sighting.value.is_nil();
-        if has_missed && matches!(write.state, State::Holds(value) if !value.is_nil()) {
-            // Something that was not followed has removed it since.
+        if !read.is_vague && saw_another(past, dependency.sighting, &read.spot, write.state) {
             return None;
         }
         if intent::is_counting(past, &write) && !self.is_about_count(dependency, &read.spot, &write)
@@ -272,6 +259,18 @@ impl<'a> Search<'_, 'a> {
         };
         dependency.is_arithmetic || self.symptom.difference.is_some_and(shows_count)
     }
+}
+
+/// The read did not get what was left. It is of another variable of that name, or something that was not
+/// followed has removed the value since.
+fn saw_another(past: &Past, read: Sighting, spot: &Spot, left: State) -> bool {
+    let State::Holds(value) = left else { return false };
+    if matches!((spot, &past.site(read).kind), (Spot::Variable(_), Kind::Read(_))) {
+        return !left.is_like(State::Holds(read.value));
+    }
+    let is_lookup = Invocation::at(past, read.moment)
+        .is_some_and(|call| call.does(Does::ByKey) && !call.does(Does::Digs));
+    is_lookup && read.value.is_nil() && !value.is_nil()
 }
 
 fn wording(past: &Past, spot: &Spot, write: &Write, baseline: State, read: Sighting) -> String {

@@ -44,8 +44,7 @@ pub fn influences<'a>(
     hints: &[(f32, Sighting<'a>)],
     ignored: Range<StepId>,
 ) -> Vec<Influence> {
-    let last = past.sighting(raise.after);
-    let failing = raise.operation.map_or(last, |moment| moment.seeing(last.value, Aspect::Running));
+    let failing = raise.failing(past);
     let guard =
         raise.is_explicit(past).then(|| conditions::guard_of(past, failing.moment)).flatten();
     let whole = if wrong_part.is_some() || !clues.is_empty() { BESIDE_WRONG_PART } else { 1.0 };

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use girb_trace::{Does, Exception, Program, Shape, StepId, Style, Summary, Value};
+use girb_trace::{Does, Exception, Program, Shape, SiteId, StepId, Style, Summary, Value};
 
 use crate::edges::invocation::Invocation;
-use crate::edges::past::{Moment, Past};
+use crate::edges::past::{Aspect, Moment, Past, Sighting};
 
 const ASSERTIONS: &[&str] = &[
     "Minitest::Assertion",
@@ -132,6 +132,25 @@ impl RaiseSite {
         let line =
             past.program.line_of(operation.map_or(past.trace.step(after).site, |it| it.site));
         RaiseSite { after, at, operation, line }
+    }
+
+    /// The operation that failed, or else the last step before the raise.
+    pub fn failing<'a>(self, past: &Past<'a>) -> Sighting<'a> {
+        let last = past.sighting(self.after);
+        self.operation.map_or(last, |moment| moment.seeing(last.value, Aspect::Running))
+    }
+
+    /// Where it was raised in a helper of the tests, the call of that in the test itself.
+    pub fn caller_of_helper(self, past: &Past) -> Option<SiteId> {
+        let (program, trace) = (past.program, past.trace);
+        let is_in_helper = |site: SiteId| {
+            let scope = program.scope_of(program.method_of(site));
+            scope.style == Style::Method && !scope.name.starts_with("test")
+        };
+        let stack = trace.stack_at(Some(self.after)).take(64);
+        let mut sites = stack.filter_map(|it| trace.under_way(program, it));
+        sites.next().filter(|&it| program[it].is_test && is_in_helper(it))?;
+        sites.find(|&it| program[it].is_test && !is_in_helper(it))
     }
 
     pub fn is_explicit(self, past: &Past) -> bool {

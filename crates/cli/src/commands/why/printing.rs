@@ -22,14 +22,18 @@ pub enum Format {
 
 /// Prints the report as soon as it is known, unless its format has to wait for the model.
 pub fn early(format: Format, is_quiet: bool, report: &Report, gate: &Gate) -> io::Result<()> {
-    if is_quiet && report.status != Status::Passed && report.failures.is_empty() {
-        let Report { stdout, stderr, .. } = redacted(report, gate);
-        write(io::stdout(), stdout)?;
-        write(io::stderr(), stderr)?;
+    let shows_output = is_quiet && report.status != Status::Passed && report.failures.is_empty();
+    if format == Format::Json && !shows_output {
+        return Ok(());
+    }
+    let report = redacted(report, gate);
+    if shows_output {
+        write(io::stdout(), &report.stdout)?;
+        write(io::stderr(), &report.stderr)?;
     }
     match format {
-        Format::Text => text(report, gate),
-        Format::Github => github::publish(&redacted(report, gate)),
+        Format::Text => text(&report),
+        Format::Github => github::publish(&report),
         Format::Json => Ok(()),
     }
 }
@@ -42,8 +46,7 @@ pub fn json(report: &Report, usage: Option<Value>, gate: &Gate) -> io::Result<()
     write(io::stdout(), format!("{}\n", serde_json::to_string_pretty(&report)?))
 }
 
-fn text(report: &Report, gate: &Gate) -> io::Result<()> {
-    let report = redacted(report, gate);
+fn text(report: &Report) -> io::Result<()> {
     // The output of a command that passes stays its own, so that it can be piped.
     if report.status == Status::Passed {
         return write(io::stderr(), report.render(style_for(io::stderr())));

@@ -3,7 +3,9 @@
 use girb_trace::{Does, Jump, Kind, Program, Role, SiteId, Style, Summary, Value};
 use rustc_hash::FxHashSet;
 
-use super::progress::{self, course};
+use super::additions::additions;
+use super::courses::course;
+use super::progress;
 use super::stand::{is_bounded, subject_of};
 use crate::edges::conditions;
 use crate::edges::flow::follow;
@@ -47,7 +49,7 @@ pub fn explain<'a>(past: &Past<'a>, repetition: &Repetition) -> Option<Spin<'a>>
     let conditions: Vec<Sighting> = exits.take(EXITS).map(|it| past.sighting(it)).collect();
     let (mut remarks, facts) = progress::explain(past, repetition, &turns, &conditions);
     let subject = subject_of(past, repetition).filter(|it| it.is_collection());
-    remarks.extend(subject.into_iter().flat_map(|it| progress::additions(past, &turns, it, 1.0)));
+    remarks.extend(subject.into_iter().flat_map(|it| additions(past, &turns, it, 1.0)));
 
     let what = match repetition.form {
         Form::Retry => "`retry` has run",

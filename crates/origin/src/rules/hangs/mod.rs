@@ -4,6 +4,8 @@
 //! that goes round. `detours` says what led past a line that should have run. A hang has suspects and never an origin,
 //! since the recording cannot show what would have happened later.
 
+mod additions;
+mod courses;
 mod detours;
 mod locks;
 mod loops;

@@ -1,14 +1,16 @@
 //! The values that a loop's conditions depend on, and the lines that should have moved them on.
 
-use girb_trace::{Does, Home, Kind, Role, Shape, SiteId, StepId, Style, Summary, Value, bare};
+use girb_trace::{Does, Home, Kind, Role, Shape, SiteId, StepId, Style, Summary, bare};
 use rustc_hash::FxHashSet;
 
+use super::additions::additions;
+use super::courses::{course, is_constant, is_same, is_unknown};
 use super::{detours, quoted};
 use crate::edges::flow::follow;
 use crate::edges::invocation::Invocation;
 use crate::edges::past::{Past, Sighting};
 use crate::edges::repetitions::{Repetition, Turns};
-use crate::edges::{conditions, slice, variables, withheld};
+use crate::edges::{slice, variables, withheld};
 use crate::rules::remark::Remark;
 use crate::wording::{is_near, statement};
 
@@ -17,7 +19,6 @@ const BEARING: f32 = 0.4;
 const VARIABLES: usize = 16;
 const WRITERS: usize = 24;
 const INPUTS: usize = 6;
-const SHOWN_VALUES: usize = 3;
 const SHOWN_VARIABLES: usize = 3;
 
 struct Search<'s, 'a> {
@@ -88,83 +89,6 @@ fn name_read(past: &Past, site: SiteId) -> Option<String> {
 /// `line` beside `lines` is no slip.
 fn is_slip(left: &str, right: &str) -> bool {
     is_near(left, right) && bare(left).trim_end_matches('s') != bare(right).trim_end_matches('s')
-}
-
-/// Two strings or collections count as one if their nearest pictures agree.
-fn is_same(left: Value, right: Value) -> bool {
-    let [own, other] = [left, right].map(Value::guessed);
-    left == right
-        || (own.is_transparent()
-            && own.size().is_some()
-            && own.size() == other.size()
-            && own.key() == other.key())
-}
-
-fn is_unknown(value: Value) -> bool {
-    value.is_transparent() && value.size().is_none()
-}
-
-fn is_constant(past: &Past, steps: &[StepId]) -> bool {
-    steps.windows(2).all(|pair| is_same(past.trace.value(pair[0]), past.trace.value(pair[1])))
-}
-
-/// Such as "stays 3" or "ends with 4, 6, 8".
-pub fn course(past: &Past, steps: &[StepId]) -> String {
-    let shown = |&step: &StepId| past.trace.value(step).show();
-    let latest: Vec<String> =
-        steps[steps.len().saturating_sub(SHOWN_VALUES)..].iter().map(shown).collect();
-    match latest.last() {
-        _ if steps.iter().any(|&it| is_unknown(past.trace.value(it))) => {
-            "was not pictured".to_owned()
-        }
-        Some(last) if is_constant(past, steps) && latest.iter().all(|it| it == last) => {
-            format!("stays {last}")
-        }
-        _ => format!("was last {}", latest.join(", then ")),
-    }
-}
-
-/// The messages that add to a collection again and again.
-pub fn additions(past: &Past, turns: &Turns, collection: Value, weight: f32) -> Vec<Remark> {
-    let changes = collection.changes().iter().rev().filter(|it| turns.steps.contains(it)).take(64);
-    let calls = changes.filter_map(|&it| Invocation::of_step(past, it));
-    let adding =
-        calls.filter(|it| it.does(Does::Adds) || it.arguments().any(|it| it.value.is_collection()));
-    let mut sites = FxHashSet::default();
-    let remarks = adding.filter(|it| sites.insert(it.moment.site)).flat_map(|call| {
-        let site = call.moment.site;
-        let reason = format!(
-            "`{}` keeps adding to what the loop goes through",
-            past.program.expression(site)
-        );
-        let mut remarks = vec![Remark::new(site, weight, reason)];
-        // Such as a check for what has been seen, and the line that notes it.
-
-        let is_own =
-            |it: &Sighting| !matches!(past.program[past.site(*it).parent].kind, Kind::Loop);
-        let guard = conditions::guard_of(past, call.moment).filter(is_own);
-        let guard = guard.or_else(|| conditions::earlier(past, call.moment).take(1).find(is_own));
-        if let Some(guard) = guard {
-            remarks.push(Remark::new(
-                guard.moment.site,
-                weight * 0.94,
-                format!("{}, which lets it be added", statement(past, guard)),
-            ));
-            let noted = Invocation::at(past, guard.moment).and_then(|it| {
-                it.object?.changes().iter().rfind(|it| turns.steps.contains(it)).copied()
-            });
-            let noted = noted.map(|it| past.trace.step(it).site);
-            remarks.extend(noted.map(|it| {
-                Remark::new(
-                    it,
-                    weight * 0.96,
-                    format!("this fills what {} looks in", quoted(past, guard.moment.site)),
-                )
-            }));
-        }
-        remarks
-    });
-    remarks.collect()
 }
 
 impl<'a> Search<'_, 'a> {

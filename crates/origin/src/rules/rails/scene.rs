@@ -114,9 +114,7 @@ impl<'s, 'a> Scene<'s, 'a> {
 
     fn walk(&mut self, mut starts: Vec<(f32, Sighting<'a>)>) {
         let (past, Failing { site, trail, printing, .. }) = (self.past, self.failing);
-        let last = past.sighting(site.after);
-        starts
-            .push((1.0, site.operation.map_or(last, |it| it.seeing(last.value, Aspect::Running))));
+        starts.push((1.0, site.failing(past)));
         starts.extend(trail.first().map(|it| (1.0, *it)));
         self.slice.clear();
         slice::walk_above(past, &starts, printing.clone(), FAINT, |it| {
