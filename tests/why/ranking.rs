@@ -64,22 +64,15 @@ fn failures_with_one_cause_are_one_short_report() {
 }
 
 #[test]
-fn the_queries_that_a_report_ends_with_have_answers_also_for_an_older_run() {
+fn the_query_that_a_report_ends_with_has_an_answer_also_for_an_older_run() {
     let project = invoices(SMALL_CHANGE);
     let id = report(&project, &["test/invoices_test.rb", "--seed", "1"])["run"].take();
     report(&project, &["ruby", "-e", "1"]);
     let shown = text(&run(girb_why(&project, &["--run", id.as_str().unwrap()])).stdout);
-    let queries: Vec<_> =
-        shown.lines().filter_map(|line| line.strip_prefix("next: girb ")).collect();
-    assert_eq!(queries.len(), 2, "{shown}");
-    for query in queries {
-        let words = shlex::split(query).unwrap();
-        let answer = run(girb(&project, &words.iter().map(String::as_str).collect::<Vec<_>>()));
-        assert!(
-            ["\"6.2\"", "\"2.5\""].iter().any(|it| text(&answer.stdout).contains(it)),
-            "{query}: {answer:?}"
-        );
-    }
+    let (_, query) = shown.trim_end().rsplit_once("\nnext: girb ").expect(&shown);
+    let words = shlex::split(query).unwrap();
+    let answer = run(girb(&project, &words.iter().map(String::as_str).collect::<Vec<_>>()));
+    assert_says(&text(&answer.stdout).into(), "Jam: 2.5");
 }
 
 #[test]
@@ -130,4 +123,59 @@ fn long_texts_are_shown_around_where_they_part() {
     {
         assert!(report.contains(&line) && report.len() < 2200, "{report}");
     }
+}
+
+fn report_text(project: &Project) -> String {
+    let shown = text(&run(girb_why(project, &["--quiet", "test/invoices_test.rb"])).stdout);
+    shown.trim_start().to_owned()
+}
+
+#[test]
+fn an_assertion_in_a_helper_is_shown_at_the_line_of_its_test() {
+    let tests = "  def check(wanted, row) = assert_equal(wanted, Invoices.print(row))\n  \
+        def test_one = check(\"Jam: 2.05\\nDue: 2.05\", 'jam; 2.05; 1')\n";
+    let project = invoices(tests);
+    let failure = &report(&project, &["test/invoices_test.rb"])["failures"][0];
+    let places = ["raised_at", "asserted_at"].map(|field| place(&failure[field]));
+    assert_eq!(places, ["test/invoices_test.rb:4", "test/invoices_test.rb:5"]);
+    let shown = report_text(&project);
+    assert!(shown.contains("5 | def test_one = check(") && !shown.contains("def check"), "{shown}");
+}
+
+#[test]
+fn a_long_method_shows_the_way_that_its_call_took_and_one_turn_of_its_loop() {
+    let project = invoices("  def test_codes = assert_equal('a-B-c', Invoices.codes(%w[a b c]))\n");
+    let codes = r#"
+        def Invoices.codes(names)
+          if names.empty?
+            warn "no names"
+            warn "none at all"
+            return
+          end
+          parts = []
+          names.each do |name|
+            if name == "b"
+              name = name.succ.upcase
+            end
+            parts.push(name)
+          end
+          parts.join("-")
+        end"#;
+    project.write("lib/invoices.rb", format!("{INVOICES}{codes}"));
+    let shown = report_text(&project);
+    let listing = shown.lines().skip_while(|it| !it.contains("| def Invoices.codes"));
+    let listing = listing.take_while(|it| !it.contains(" as "));
+    let code: Vec<_> = listing.map(|it| it.split_once('|').map_or(it, |it| it.1).trim()).collect();
+    let expected = [
+        "def Invoices.codes(names)",
+        "if names.empty?  # => false",
+        "...",
+        "parts = []",
+        r#"names.each do |name|  # name = "b" (run 2 of 3)"#,
+        r#"if name == "b"  # => true (run 2 of 3)"#,
+        r#"name = name.succ.upcase  # => "C""#,
+        r#"parts.push(name)  # => ["a", "C"] (run 2 of 3)"#,
+        r#"parts.join("-")  # => "a-C-c""#,
+    ];
+    assert_eq!(code, expected, "{shown}");
 }

@@ -27,12 +27,12 @@ fn at_a_terminal_it_fits_the_width_and_ends_with_the_origin() {
 error: `customer.address` is nil because of main.rb:4
   NoMethodError: undefined method 'upcase' for nil
 
-   --> main.rb:8
+   --> main.rb:8 in label
   8 | ...r #{customer.name} at #{customer.address.upcase}"
     |                            ^^^^^^^^^^^^^^^^ nil
 
 origin: `row[:address]` is nil; the hash has the key "address", not :address
-   --> main.rb:4
+   --> main.rb:4 in import
   4 | Customer.new(row["name"], row[:address])
     |                           ^^^^^^^^^^^^^ nil
 
@@ -103,10 +103,7 @@ end
     let output = girb_why(&project, &["main.rb"]).output().unwrap();
     let text = String::from_utf8(output.stdout).unwrap();
     let (_, report) = text.split_once("; the first suspect is main.rb:4").expect(&text);
-    assert!(
-        report.contains("  Minitest::Assertion:\n    Expected: 108\n      Actual: 120\n"),
-        "{report}"
-    );
+    assert!(report.contains("  Expected: 108\n    Actual: 120\n"), "{report}");
     let (_, rest) = report.split_once("suspect 4: main.rb:").expect(report);
     assert!(!rest.contains("-->") && !report.contains("}] is built here"), "{report}");
 }

@@ -18,7 +18,7 @@ use crate::rank::influences::influences;
 use crate::rank::leads::{self, Case};
 use crate::rank::{self, Candidates};
 use crate::remarks::Remarks;
-use crate::report::{Confidence, Error, Failure, Location, Origin};
+use crate::report::{Confidence, Error, Failure, Location, Origin, Suspect};
 use crate::rules::arithmetic;
 use crate::rules::blame::blame;
 use crate::rules::difference::{self, Difference};
@@ -71,14 +71,14 @@ impl Finding {
             let snapshot = self.snapshots.iter().find(|(own, _)| *own == method);
             let snapshot = snapshot.map(|(_, snapshot)| snapshot.clone()).unwrap_or_default();
             failure.confidence = Some(Confidence::of(chance));
-            failure.source = snapshot.lines(program, method, ranking.suspects[0].0);
+            failure.source = snapshot.lines(program, method, &ranking.telling);
             failure.calls = snapshot.calls;
         }
         let own = ranking.suspects.iter().take_while(|(site, _)| !program[*site].is_test).count();
-        let suspects = ranking
-            .suspects
-            .into_iter()
-            .map(|(site, reason)| presenting::suspect(program, site, reason));
+        let suspects = ranking.suspects.into_iter().map(|(site, reason)| Suspect {
+            is_remote: ranking.remote.contains(&site),
+            ..presenting::suspect(program, site, reason)
+        });
         failure.suspects = suspects.collect();
         if self.leading.is_empty() {
             self.remarks.merge(&mut failure, own);
@@ -227,6 +227,8 @@ fn raised(
         return finding;
     }
     let (blame, site, thrown) = blames.swap_remove(clearest.unwrap_or(0));
+    let caller = site.caller_of_helper(past).filter(|_| thrown.is_assertion());
+    finding.failure.asserted_at = caller.map(|it| location(program, it));
     let printing = site.printing(past, thrown);
     let steps = past.start.min(printing.start)..printing.start;
     let unmet = expectations::unmet(past, thrown, site);
@@ -366,11 +368,11 @@ fn raised_at(program: &Program, backtrace: &[(&str, u32)], directory: &Path) -> 
     let recorded = backtrace.iter().find_map(|(path, line)| {
         let file = program.file_named(path)?;
         let excerpt = file.span_of_line(*line).map(|span| file.excerpt(&span));
-        Some(Location { file: file.source.shown_path.clone(), line: *line, excerpt })
+        Some(Location::new(file.source.shown_path.clone(), *line, excerpt))
     });
     recorded.or_else(|| {
         let (path, line) = backtrace.first()?;
         let path = Path::new(path).strip_prefix(directory).unwrap_or(Path::new(path));
-        Some(Location { file: path.display().to_string(), line: *line, excerpt: None })
+        Some(Location::new(path.display().to_string(), *line, None))
     })
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use girb_trace::{File, Program, Shape, SiteId, Value, shortened};
+use girb_trace::{File, Program, Shape, SiteId, Style, Value, shortened};
 
 use crate::edges::past::{Aspect, Sighting};
 use crate::report::{Difference, Location, Origin, Request, Step, Suspect};
@@ -12,12 +12,15 @@ use crate::rules;
 const CHAIN_LENGTH: usize = 60;
 
 pub fn location(program: &Program, site: SiteId) -> Location {
-    location_in(program.file_of(site), &program[site].span)
+    let scope = program.scope_of(program.method_of(site));
+    let is_named = scope.style == Style::Method && !scope.title.starts_with('<');
+    let method = (is_named && !program[site].is_test).then(|| scope.title.clone());
+    Location { method, ..location_in(program.file_of(site), &program[site].span) }
 }
 
 pub fn location_in(file: &File, span: &Range<u32>) -> Location {
-    let (line, excerpt) = (file.line_at(span.start), Some(file.excerpt(span)));
-    Location { file: file.source.shown_path.clone(), line, excerpt }
+    let path = file.source.shown_path.clone();
+    Location::new(path, file.line_at(span.start), Some(file.excerpt(span)))
 }
 
 pub fn difference(found: &rules::difference::Difference) -> Difference {
@@ -38,7 +41,7 @@ pub fn request(request: &girb_trace::Request) -> Request {
 
 pub fn suspect(program: &Program, site: SiteId, reason: String) -> Suspect {
     let method = program.scope_of(site).title.to_string();
-    Suspect { location: location(program, site), method, reason, change: None }
+    Suspect { location: location(program, site), method, reason, change: None, is_remote: false }
 }
 
 pub fn origin(program: &Program, site: SiteId, reason: String) -> Origin {

@@ -97,11 +97,11 @@ fn suspect(program: &Program, remark: Remark, directory: &Path) -> Suspect {
             let path = Path::new(&place.path);
             let file = path.strip_prefix(directory).unwrap_or(path).display().to_string();
             let span = text.len() - text.trim_start().len()..text.len();
-            (Location { file, line: place.line, excerpt: Some(Excerpt { text, span }) }, None)
+            (Location::new(file, place.line, Some(Excerpt { text, span })), None)
         }
     };
     let method = site.map(|it| program.scope_of(it).title.to_string()).unwrap_or_default();
-    Suspect { location, method, reason: remark.reason, change: None }
+    Suspect { location, method, reason: remark.reason, change: None, is_remote: false }
 }
 
 fn query(program: &Program, query: rails::Query) -> Query {

@@ -213,6 +213,11 @@ impl<'a> Past<'a> {
         &all[..all.partition_point(|&call| self.trace.call(call).entry < Some(moment.at))]
     }
 
+    /// The call of the method in which a step was taken, looking out of blocks.
+    pub fn method_call(&self, step: StepId) -> Option<CallId> {
+        self.trace.outwards(self.trace.step(step).call).last()
+    }
+
     /// The method, block or file of a call that has steps.
     pub fn scope(&self, call: CallId) -> Option<&'a Scope> {
         Some(self.program.scope_of(self.trace.scope_of(self.program, call)?))

@@ -49,7 +49,7 @@ fn is_client(past: &Past, case: &Case, site: SiteId) -> bool {
 pub fn gather(past: &Past, case: &Case) -> Vec<Lead> {
     let (program, trace) = (past.program, past.trace);
     let latest = checks::after_last(past, case.steps.clone());
-    let mut leads = ran(past, case, latest.clone());
+    let (mut leads, new_kinds) = ran(past, case, latest.clone());
     for influence in case.influences.iter().rev().filter(|it| !it.is_copy) {
         if let Some(lead) = leads.get_mut(&program.method_of(influence.site)) {
             lead.evidence.raise(Signal::Slice, influence.weight);
@@ -72,6 +72,11 @@ pub fn gather(past: &Past, case: &Case) -> Vec<Lead> {
         lead.wrong_part = Some((part.moment.site, statement(past, part)));
     }
     let mut leads: Vec<Lead> = leads.into_values().collect();
+    for lead in &mut leads {
+        let step = new_kinds.get(&lead.method);
+        lead.new_kind = step.and_then(|&step| words_for_new_kind(past, step, lead.step));
+        lead.evidence[Signal::NewKind] = f32::from(step.is_some());
+    }
     leads.sort_by_key(|lead| lead.method);
     let mut methods: Vec<_> =
         leads.iter_mut().map(|lead| (lead.method, &mut lead.evidence)).collect();
@@ -79,13 +84,19 @@ pub fn gather(past: &Past, case: &Case) -> Vec<Lead> {
     leads
 }
 
-fn ran(past: &Past, case: &Case, latest: Range<StepId>) -> FxHashMap<SiteId, Lead> {
+/// By method: its lead, and the step at which a parameter got a value of a new kind.
+fn ran(
+    past: &Past,
+    case: &Case,
+    latest: Range<StepId>,
+) -> (FxHashMap<SiteId, Lead>, FxHashMap<SiteId, StepId>) {
     let (program, trace) = (past.program, past.trace);
     let mut last_runs: FxHashMap<SiteId, StepId> = FxHashMap::default();
     last_runs.extend(case.steps.clone().map(|id| (trace.step(id).site, id)));
     let mut last_runs: Vec<_> = last_runs.into_iter().collect();
     last_runs.sort_unstable_by_key(|&(_, step)| step);
     let mut leads: FxHashMap<SiteId, Lead> = FxHashMap::default();
+    let mut new_kinds = FxHashMap::default();
     for (site, step) in last_runs {
         let method = program.method_of(site);
         if is_client(past, case, site) || program.scope_of(method).style != Style::Method {
@@ -101,26 +112,34 @@ fn ran(past: &Past, case: &Case, latest: Range<StepId>) -> FxHashMap<SiteId, Lea
         let lead = leads.entry(method).or_insert_with(blank);
         lead.step = step;
         lead.evidence[Signal::Size] += 1.0;
-        if lead.new_kind.is_none() {
-            lead.new_kind = new_kind(past, site, latest.clone());
-            lead.evidence[Signal::NewKind] = f32::from(lead.new_kind.is_some());
+        if !new_kinds.contains_key(&method) {
+            new_kinds.extend(new_kind(past, site, latest.clone()).map(|step| (method, step)));
         }
     }
     leads.values_mut().for_each(|lead| {
         lead.evidence[Signal::Size] = lead.evidence[Signal::Size].min(LARGE_METHOD).ln_1p()
     });
-    leads
+    (leads, new_kinds)
 }
 
-fn new_kind(past: &Past, parameter: SiteId, latest: Range<StepId>) -> Option<String> {
-    let Kind::Parameter { name, .. } = &past.program[parameter].kind else { return None };
+fn new_kind(past: &Past, parameter: SiteId, latest: Range<StepId>) -> Option<StepId> {
+    let Kind::Parameter { .. } = past.program[parameter].kind else { return None };
     let steps = earlier(past.trace.steps_of(parameter), latest.end);
     let (before, since) = steps.split_at(earlier(steps, latest.start).len());
     let kinds = before.iter().rev().take(EARLIER_CALLS).map(|&id| kind_of(past.trace.value(id)));
     let known: FxHashSet<_> = kinds.collect();
-    let mut values = since.iter().map(|&id| past.trace.value(id)).filter(|_| !known.is_empty());
-    let new = values.find(|value| !known.contains(&kind_of(*value)))?;
-    Some(format!("`{name}` was {}, unlike in the earlier calls that were kept", new.show()))
+    let is_new = |&id: &StepId| !known.contains(&kind_of(past.trace.value(id)));
+    since.iter().copied().filter(|_| !known.is_empty()).find(is_new)
+}
+
+/// The report shows the call that took the step `shown`.
+fn words_for_new_kind(past: &Past, step: StepId, shown: StepId) -> Option<String> {
+    let new = Some(past.sighting(step))
+        .filter(|it| past.program.scope_of(it.moment.site).style == Style::Method)?;
+    let (name, value) = (past.site(new).written()?.0, new.value.show());
+    let is_shown = past.method_call(step) == past.method_call(shown);
+    let call = if is_shown { "" } else { "in another call " };
+    Some(format!("{call}`{name}` was {value}, unlike in the earlier calls seen"))
 }
 
 /// Code tends to treat apart true and false, the empty and the full, and the signs of a number.

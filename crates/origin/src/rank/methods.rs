@@ -37,27 +37,27 @@ pub fn line_and_reason(
     let in_slice = lines.iter().find(|it| program.method_of(it.site) == lead.method);
     let unusual = test.and_then(|test| unusual_branch(run, test, lead.method));
     let (site, reason) = match (in_slice, &lead.wrong_part) {
-        (Some(line), _) if line.is_surprising => (line.site, line.reason.clone()),
+        (Some(line), _) if line.is_surprising => (line.site, Some(line.reason.clone())),
         (_, Some((site, words))) => {
-            (*site, format!("{words}, the first value with the wrong part"))
+            (*site, Some(format!("{words}, the first value with the wrong part")))
         }
-        (Some(line), _) => (line.site, line.reason.clone()),
-        _ if lead.evidence[Signal::OnStack] > 0.0 => (lead.method, "it was running".to_owned()),
-        _ => (
-            unusual.as_ref().map_or(lead.method, |it| it.0),
-            "it ran before the failure".to_owned(),
-        ),
+        (Some(line), _) => (line.site, Some(line.reason.clone())),
+        _ if lead.evidence[Signal::OnStack] > 0.0 => {
+            (lead.method, Some("it was running".to_owned()))
+        }
+        _ => (unusual.as_ref().map_or(lead.method, |it| it.0), None),
     };
     let remark = match unusual {
         _ if spectrum::is_untested(run, site) => Some("no passing test ran this".to_owned()),
         Some((_, words)) => Some(words),
         None => lead.new_kind.clone(),
     };
-    (site, remark.into_iter().fold(reason, |reason, remark| format!("{reason}; {remark}")))
+    let words = reason.into_iter().chain(remark).reduce(|all, more| format!("{all}; {more}"));
+    (site, words.unwrap_or_else(|| "it ran before the failure".to_owned()))
 }
 
 /// Where a case or a guard is missing, this is the way that the unforeseen value took.
-fn unusual_branch(run: &Run, test: &Segment, method: SiteId) -> Option<(SiteId, String)> {
+pub fn unusual_branch(run: &Run, test: &Segment, method: SiteId) -> Option<(SiteId, String)> {
     let (program, coverage) = (run.program(), run.coverage());
     let passing = |site: SiteId| coverage.of(program[site].arm).passed;
     let rarest = spectrum::branches_taken(run, test, method)
@@ -69,9 +69,7 @@ fn unusual_branch(run: &Run, test: &Segment, method: SiteId) -> Option<(SiteId, 
             format!("no passing test took the branch at line {line}")
         }
         0 => return None,
-        _ => format!(
-            "{taken} of the {entered} passing tests that ran this method took the branch at line {line}"
-        ),
+        _ => format!("{taken} of its {entered} passing tests took the branch at line {line}"),
     };
     (entered > 0 && taken * 4 <= entered).then_some((rarest, words))
 }

@@ -28,6 +28,8 @@ const LIKELY: f32 = 0.2;
 const RIVAL: f32 = 0.35;
 /// A method less likely than this makes way for a line outside any method, such as a constant's.
 const UNLIKELY: f32 = 0.03;
+/// A method less likely than this is named, and no more is said of it.
+const REMOTE: f32 = 0.08;
 const LEADING_LINES: usize = 3;
 
 type Suspect = (SiteId, String);
@@ -53,6 +55,7 @@ impl Candidates {
     }
 }
 
+#[derive(Default)]
 pub struct Ranking {
     /// The candidate origin is to be stated as one.
     pub has_origin: bool,
@@ -60,6 +63,10 @@ pub struct Ranking {
     pub suspects: Vec<Suspect>,
     /// The first suspect's method with its chance, where that is what put it first.
     pub first_method: Option<(SiteId, f32)>,
+    /// The sites of that method that tell most, the suspect first.
+    pub telling: Vec<SiteId>,
+    /// The suspects that stand for an unlikely method, and for nothing more.
+    pub remote: Vec<SiteId>,
 }
 
 impl Ranking {
@@ -70,7 +77,7 @@ impl Ranking {
         let mut seen = FxHashSet::default();
         let all = leading.iter().cloned().chain(self.suspects);
         let suspects = all.filter(|it| seen.insert(program.place(it.0))).take(SUSPECTS).collect();
-        Ranking { has_origin: false, suspects, first_method: None }
+        Ranking { suspects, ..Ranking::default() }
     }
 }
 
@@ -167,9 +174,20 @@ pub fn rank(run: &Run, test: Option<&Segment>, candidates: &Candidates) -> Ranki
             && (is_large || origin.is_none())
             && suspects.first().is_some_and(|&(site, _)| holds(it, site))
     });
+    let telling = first.into_iter().flat_map(|it| {
+        let (own, method) = (suspects[0].0, it.lead.method);
+        let unusual = test.and_then(|test| methods::unusual_branch(run, test, method));
+        let in_slice = lines.iter().map(|it| it.site).filter(move |&site| holds(it, site));
+        [own, unusual.map_or(own, |it| it.0)].into_iter().chain(in_slice)
+    });
+    let remote = methods.iter().take(SUSPECTS).filter(|it| it.chance < REMOTE);
+    let is_birth =
+        |site| [&candidates.origin, &candidates.entry].into_iter().flatten().any(|it| it.0 == site);
     Ranking {
         has_origin: origin.is_some(),
         first_method: first.map(|it| (it.lead.method, it.chance)),
+        telling: telling.collect(),
+        remote: remote.map(|it| of_method(it).0).filter(|&site| !is_birth(site)).collect(),
         suspects,
     }
 }

@@ -27,6 +27,7 @@ impl Failure {
             request,
             error,
             raised_at,
+            asserted_at,
             handled,
             query,
             origin,
@@ -44,7 +45,7 @@ impl Failure {
         error.censor(censor);
         let mut texts: Vec<&mut String> = test.iter_mut().chain(notes).collect();
         texts.extend(request.iter_mut().map(|it| &mut it.path));
-        let mut places: Vec<&mut Location> = raised_at.iter_mut().collect();
+        let mut places: Vec<&mut Location> = raised_at.iter_mut().chain(asserted_at).collect();
         if let Some(handled) = handled {
             handled.error.censor(censor);
             places.extend(handled.raised_at.iter_mut().chain(&mut handled.handler));
@@ -88,7 +89,7 @@ fn censor_trail(chain: &mut [Step], suspects: &mut [Suspect], censor: Censor) {
     for Step { location, expression, value, is_element: _ } in chain {
         censor_remark(location, [expression, value], censor);
     }
-    for Suspect { location, method: _, reason, change } in suspects {
+    for Suspect { location, method: _, reason, change, is_remote: _ } in suspects {
         let change = change.iter_mut().flat_map(|it| it.before.iter_mut().chain(&mut it.subject));
         censor_remark(location, change.chain([reason]), censor);
     }

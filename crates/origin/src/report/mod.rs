@@ -62,6 +62,9 @@ pub struct Failure {
     pub request: Option<Request>,
     pub error: Error,
     pub raised_at: Option<Location>,
+    /// The line of the test that called the helper in which an assertion failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub asserted_at: Option<Location>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub handled: Option<Handled>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -124,6 +127,9 @@ pub struct SourceLine {
     /// Such as `total = 12` or `row.empty? => false`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
+    /// Code before it is left out.
+    #[serde(skip)]
+    pub(crate) follows_gap: bool,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -153,6 +159,9 @@ pub struct Location {
     pub line: u32,
     #[serde(skip)]
     pub(crate) excerpt: Option<Excerpt>,
+    /// The method around it, outside the tests.
+    #[serde(skip)]
+    pub(crate) method: Option<Box<str>>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -181,6 +190,9 @@ pub struct Suspect {
     pub reason: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub change: Option<Change>,
+    /// It only fills the list.
+    #[serde(skip)]
+    pub(crate) is_remote: bool,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -240,6 +252,22 @@ impl Error {
     }
 }
 
+impl SourceLine {
+    pub(crate) fn margin(&self) -> usize {
+        self.text.len() - self.text.trim_start_matches([' ', '\t']).len()
+    }
+}
+
+impl Location {
+    pub(crate) fn new(file: String, line: u32, excerpt: Option<Excerpt>) -> Location {
+        Location { file, line, excerpt, method: None }
+    }
+
+    fn is_at(&self, other: &Location) -> bool {
+        (&self.file, self.line) == (&other.file, other.line)
+    }
+}
+
 impl Confidence {
     pub(crate) fn of(chance: f32) -> Confidence {
         match chance {
@@ -255,13 +283,16 @@ impl Failure {
     /// one of those stays a suspect.
     pub(crate) fn defer_to(&mut self, leading: usize) {
         let leads = |place: &Location| {
-            self.suspects
-                .iter()
-                .take(leading)
-                .any(|it| it.location.to_string() == place.to_string())
+            self.suspects.iter().take(leading).any(|it| it.location.is_at(place))
         };
         self.origin = self.origin.take().filter(|it| leads(&it.location));
         (self.confidence, self.source, self.calls) = Default::default();
+    }
+
+    /// Whether the first suspect's source has this line.
+    fn lists(&self, place: &Location) -> bool {
+        self.suspects.first().is_some_and(|it| it.location.file == place.file)
+            && self.source.iter().any(|it| it.line == place.line)
     }
 
     /// Equal for requests that failed in the same way.
@@ -276,6 +307,7 @@ impl Failure {
             request: None,
             error,
             raised_at: None,
+            asserted_at: None,
             handled: None,
             query: None,
             origin: None,

@@ -1,7 +1,8 @@
 //! Lines of a report, wrapped and coloured for one screen.
 
 use anstyle::AnsiColor;
-use girb_trace::printable;
+use girb_trace::{printable, shortened};
+use unicode_width::UnicodeWidthStr;
 
 use super::Location;
 use super::snippet::{self, Look};
@@ -28,6 +29,8 @@ pub(super) struct Page {
     pub text: String,
     /// The width of the line numbers.
     pub gutter: usize,
+    /// The method of the place that was named last.
+    pub method: Option<Box<str>>,
 }
 
 impl Page {
@@ -36,6 +39,7 @@ impl Page {
             style: Style { width: style.width.max(40), ..style },
             text: String::new(),
             gutter: 3,
+            method: None,
         }
     }
 
@@ -76,18 +80,47 @@ impl Page {
         }
     }
 
-    pub(super) fn snippet(&mut self, location: &Location, label: &str, style: anstyle::Style) {
+    /// Names a place, and its method unless that is the one of the place before.
+    fn arrow(&mut self, location: &Location) {
         self.gutter = self.gutter.max(location.line.to_string().len());
-        let margin = " ".repeat(self.gutter);
-        self.line(&format!(
-            "{margin}{} {}",
-            self.paint(FRAME, "-->"),
-            printable(&location.to_string())
-        ));
+        let is_new = std::mem::replace(&mut self.method, location.method.clone()) != self.method;
+        let method = self.method.as_deref().filter(|_| is_new).map(without_namespace);
+        let place =
+            format!("{location}{}", method.map(|it| format!(" in {it}")).unwrap_or_default());
+        let arrow = format!("{}{} ", " ".repeat(self.gutter), self.paint(FRAME, "-->"));
+        self.wrapped(&arrow, self.gutter + 4, &printable(&place), anstyle::Style::new());
+    }
+
+    /// A place and its line, with nothing marked.
+    pub(super) fn quote(&mut self, location: &Location) {
+        self.arrow(location);
+        self.code(location);
+    }
+
+    pub(super) fn code(&mut self, location: &Location) {
+        let Some(excerpt) = &location.excerpt else { return };
+        self.gutter = self.gutter.max(location.line.to_string().len());
+        let number = self.paint(FRAME, &format!("{:>1$} |", location.line, self.gutter));
+        let code = printable(&excerpt.text.trim().replace('\t', " "));
+        self.line(&format!("{number} {}", fitted(&code, self.style.width - self.gutter - 3)));
+    }
+
+    pub(super) fn snippet(&mut self, location: &Location, label: &str, style: anstyle::Style) {
+        self.arrow(location);
         let Some(excerpt) = &location.excerpt else { return };
         let paint = self.style.colour.then_some((style, FRAME));
         let look =
             Look { width: self.style.width, gutter: self.gutter, is_primary: style != BOLD, paint };
         snippet::lines(excerpt, location.line, label, look).iter().for_each(|line| self.line(line));
     }
+}
+
+/// Within so many columns, of which a character may take two.
+pub(super) fn fitted(text: &str, columns: usize) -> String {
+    let mut cuts = (columns / 2..=columns).rev().map(|length| shortened(text, length));
+    cuts.find(|cut| cut.width() <= columns).unwrap_or_default()
+}
+
+pub(super) fn without_namespace(method: &str) -> &str {
+    method.rsplit("::").next().unwrap_or(method)
 }

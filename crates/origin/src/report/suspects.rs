@@ -3,59 +3,57 @@
 use girb_trace::{printable, shortened};
 use unicode_width::UnicodeWidthStr;
 
-use super::page::{BOLD, FRAME, ORIGIN, Page};
+use super::page::{BOLD, FRAME, ORIGIN, Page, fitted, without_namespace};
 use super::{Call, Confidence, Failure, SourceLine, Suspect};
 
 /// Where no method stands out, so many lines are quoted.
 const QUOTED: usize = 3;
 const REASON_LENGTH: usize = 100;
 const CALL_LENGTH: usize = 110;
-const CALLER_LENGTH: usize = 50;
+const CALLER_LENGTH: usize = 40;
 
 pub(super) fn write(page: &mut Page, failure: &Failure) {
-    write_all(page, &failure.suspects, failure.confidence.map(|it| (failure, it)));
+    let (Some(confidence), [first, others @ ..]) = (failure.confidence, &failure.suspects[..])
+    else {
+        return write_lines(page, &failure.suspects);
+    };
+    page.gap();
+    let label = if failure.origin.is_some() { "origin" } else { "suspect 1" };
+    page.labelled(label, ORIGIN, &first.reason);
+    method(page, failure, first, confidence);
+    page.gap();
+    for (suspect, number) in others.iter().zip(2..) {
+        brief(page, number, suspect, number == 2 || !suspect.is_remote);
+        // The reason quotes the expression, which may be all of the line.
+        let excerpt = suspect.location.excerpt.as_ref();
+        let has_more = excerpt.is_some_and(|it| it.span.len() * 3 < it.text.trim().len() * 2);
+        if has_more && !suspect.is_remote && number <= QUOTED && !failure.lists(&suspect.location) {
+            page.code(&suspect.location);
+        }
+    }
 }
 
 pub(super) fn write_lines(page: &mut Page, suspects: &[Suspect]) {
-    write_all(page, suspects, None);
-}
-
-/// `first_method` is the failure, if its first suspect is a method.
-fn write_all(page: &mut Page, suspects: &[Suspect], first_method: Option<(&Failure, Confidence)>) {
-    let at_length = if first_method.is_some() { 1 } else { QUOTED };
-    for (index, suspect) in suspects.iter().enumerate() {
-        let label = format!("suspect {}", index + 1);
-        if index <= at_length {
+    for (suspect, number) in suspects.iter().zip(1..) {
+        if number <= QUOTED + 1 {
             page.gap();
         }
-        match first_method {
-            _ if index >= at_length => {
-                let method = method_of(suspect)
-                    .map(|it| format!(" in {}", without_namespace(it)))
-                    .unwrap_or_default();
-                // Beside a first suspect that is nearly always right, their places are enough.
-                let reason = match first_method {
-                    Some((_, Confidence::High)) => String::new(),
-                    _ => format!(", {}", shortened(&suspect.reason, REASON_LENGTH)),
-                };
-                let text = format!("{}{method}{reason}", suspect.location);
-                page.labelled(&label, BOLD, &printable(&text));
-            }
-            Some((failure, confidence)) => {
-                page.labelled(
-                    if failure.origin.is_some() { "origin" } else { &label },
-                    ORIGIN,
-                    &suspect.reason,
-                );
-                method(page, failure, suspect, confidence);
-            }
-            None => {
-                page.labelled(&label, ORIGIN, &suspect.reason);
-                let method = method_of(suspect).map(|it| format!("in {it}"));
-                page.snippet(&suspect.location, &method.unwrap_or_default(), ORIGIN);
-            }
+        if number > QUOTED {
+            brief(page, number, suspect, true);
+            continue;
         }
+        page.labelled(&format!("suspect {number}"), ORIGIN, &suspect.reason);
+        page.method = None;
+        page.snippet(&suspect.location, "", ORIGIN);
     }
+}
+
+fn brief(page: &mut Page, number: usize, suspect: &Suspect, has_reason: bool) {
+    let method = method_of(suspect).map(|it| format!(" in {}", without_namespace(it)));
+    let reason = has_reason.then(|| format!(", {}", shortened(&suspect.reason, REASON_LENGTH)));
+    let text: String =
+        [Some(suspect.location.to_string()), method, reason].into_iter().flatten().collect();
+    page.labelled(&format!("suspect {number}"), BOLD, &printable(&text));
 }
 
 /// Without what the first suspects say already.
@@ -83,13 +81,18 @@ fn method(page: &mut Page, failure: &Failure, suspect: &Suspect, confidence: Con
     let last = failure.source.last().map_or(0, |it| it.line);
     page.gutter = page.gutter.max(last.to_string().len() + 1);
     let arrow = format!("{}{} ", " ".repeat(page.gutter), page.paint(FRAME, "-->"));
-    let place = format!("{} in {} (confidence: {sureness})", suspect.location, suspect.method);
+    let name = without_namespace(&suspect.method);
+    let place = format!("{} in {name} (confidence: {sureness})", suspect.location);
     page.wrapped(&arrow, page.gutter + 4, &printable(&place), anstyle::Style::new());
-    let indentation =
-        |it: &SourceLine| it.text.len() - it.text.trim_start_matches([' ', '\t']).len();
-    let margin = failure.source.iter().map(indentation).min().unwrap_or(0);
+    let margin = failure.source.iter().map(SourceLine::margin).min().unwrap_or(0);
+    let raised_at = failure.raised_at.as_ref().filter(|it| failure.lists(it));
     for line in &failure.source {
-        source_line(page, line, margin, line.line == suspect.location.line);
+        if line.follows_gap {
+            page.line(&page.paint(FRAME, &format!("{:>1$}", "...", page.gutter)));
+        }
+        let raised = raised_at.filter(|it| it.line == line.line).map(|_| "raised here");
+        let remarks: Vec<&str> = line.value.as_deref().into_iter().chain(raised).collect();
+        source_line(page, line, &remarks.join("; "), margin, line.line == suspect.location.line);
     }
     for (index, call) in failure.calls.iter().enumerate() {
         let start = if index == 0 { "  as " } else { "from " };
@@ -104,15 +107,16 @@ fn method(page: &mut Page, failure: &Failure, suspect: &Suspect, confidence: Con
     }
 }
 
-fn source_line(page: &mut Page, line: &SourceLine, margin: usize, is_suspect: bool) {
+fn source_line(page: &mut Page, line: &SourceLine, remark: &str, margin: usize, is_suspect: bool) {
     let room = page.style.width - page.gutter - 3;
     let code = fitted(&printable(&line.text[margin..].replace('\t', "  ")), room);
     let number = format!("{}{}", if is_suspect { ">" } else { "" }, line.line);
     let style = if is_suspect { ORIGIN } else { FRAME };
     let start = format!("{} {code}", page.paint(style, &format!("{number:>0$} |", page.gutter)));
-    let Some(value) = line.value.as_deref().map(|it| format!("# {}", printable(it))) else {
+    if remark.is_empty() {
         return page.line(&start);
-    };
+    }
+    let value = format!("# {}", printable(remark));
     if code.width() + 2 + value.width() <= room {
         return page.line(&format!("{start}  {}", page.paint(BOLD, &value)));
     }
@@ -121,24 +125,15 @@ fn source_line(page: &mut Page, line: &SourceLine, margin: usize, is_suspect: bo
     page.line(&format!("{bar}   {}", page.paint(BOLD, &fitted(&value, room - 2))));
 }
 
-/// Within so many columns, of which a character may take two.
-fn fitted(text: &str, columns: usize) -> String {
-    let mut cuts = (columns / 2..=columns).rev().map(|length| shortened(text, length));
-    cuts.find(|cut| cut.width() <= columns).unwrap_or_default()
-}
-
-fn without_namespace(method: &str) -> &str {
-    method.rsplit("::").next().unwrap_or(method)
-}
-
 /// An ending that only repeats that of the call `inside` is left out.
 fn call_text(call: &Call, inside: Option<&Call>) -> String {
     let name = without_namespace(&call.method);
     let length = if inside.is_some() { CALLER_LENGTH } else { CALL_LENGTH };
-    let arguments = shortened(&call.arguments.join(", "), length);
+    let values = call.arguments.iter().map(|it| it.split_once(" = ").map_or(&**it, |it| it.1));
+    let arguments = shortened(&values.collect::<Vec<_>>().join(", "), length);
     let ending = match (&call.result, &call.raised) {
         own if inside.is_some_and(|it| (&it.result, &it.raised) == own) => String::new(),
-        (Some(result), _) => format!(" => {result}"),
+        (Some(result), _) => format!(" => {}", shortened(result, length)),
         (_, Some(class)) => format!(" raised {class}"),
         _ => String::new(),
     };

@@ -12,7 +12,7 @@ use super::{
 
 const SHOWN_STEPS: usize = 7;
 const SHOWN_GROUPS: usize = 10;
-const SHOWN_TESTS: usize = 5;
+const SHOWN_TESTS: usize = 3;
 const SHOWN_FRAMES: usize = 12;
 /// Where an origin is doubted, so much of the way to it is shown.
 const STEPS_WITHOUT_ORIGIN: usize = 3;
@@ -130,6 +130,11 @@ fn around(text: &str, at: usize) -> String {
     format!("{}{}", if start > 0 { "…" } else { "" }, shortened(&rest, COMPARED_LENGTH))
 }
 
+fn is_known(difference: &Difference) -> bool {
+    let sides = [&difference.expected, &difference.actual].into_iter().flatten();
+    !sides.into_iter().any(|it| it.starts_with("#<") && it.ends_with("contents unknown>"))
+}
+
 fn label(step: &Step) -> String {
     if step.is_element { format!("holds {}", step.value) } else { step.value.clone() }
 }
@@ -188,7 +193,7 @@ impl Page {
         };
         let is_cut = failure.error.message.lines().filter(|it| !it.trim().is_empty()).count()
             > MESSAGE_LINES;
-        match &failure.difference {
+        match failure.difference.as_ref().filter(|it| is_known(it)) {
             Some(it)
                 if is_cut
                     || !it.path.is_empty()
@@ -201,39 +206,8 @@ impl Page {
         }
         failure.handled.iter().for_each(|it| self.handled(it));
         self.text.push('\n');
-        let starts_at = |place: &Location| {
-            failure.chain.first().is_some_and(|it| it.location.to_string() == place.to_string())
-        };
-        let is_origin = |place: &Location| {
-            failure.origin.as_ref().is_some_and(|it| it.location.to_string() == place.to_string())
-        };
-        let is_checking = failure.error.is_assertion()
-            && !failure.chain.is_empty()
-            && failure.confidence.is_some();
-        let handled_at = failure.handled.as_ref().and_then(|it| it.raised_at.as_ref());
-        let raised_at = handled_at.filter(|it| starts_at(it) || failure.chain.is_empty());
-        if let Some(place) = raised_at
-            .or(failure.raised_at.as_ref())
-            .filter(|it| !starts_at(it) && !is_origin(it) && !is_checking)
-        {
-            self.snippet(
-                place,
-                if failure.threads.is_empty() { "raised here" } else { "running here" },
-                ERROR,
-            );
-        }
-        self.threads(failure);
-        suspects::write_evidence(self, failure);
-        match (&failure.chain[..], failure.confidence) {
-            (chain, None) => self.trail(chain, failure.origin.as_ref()),
-            ([first, ..], _) if is_checking => self.trail(std::slice::from_ref(first), None),
-            ([first, .., last], _) if failure.chain.len() > STEPS_WITHOUT_ORIGIN => {
-                self.trail(std::slice::from_ref(first), None);
-                self.left_out(failure.chain.len() - 2);
-                self.snippet(&last.location, &label(last), BOLD);
-            }
-            (chain, _) => self.trail(chain, None),
-        }
+        self.method = None;
+        self.way_to(failure);
         if let Some(polluter) = &failure.polluter {
             self.polluter(polluter);
         } else if failure.origin.is_none()
@@ -244,6 +218,53 @@ impl Page {
         }
         failure.query.iter().for_each(|it| self.query(it));
         failure.notes.iter().for_each(|note| self.labelled("note", BOLD, note));
+    }
+
+    /// From where it failed back to the origin, without the lines that the first suspect's source has.
+    fn way_to(&mut self, failure: &Failure) {
+        let is_checking = failure.error.is_assertion()
+            && failure.confidence.is_some()
+            && failure.handled.is_none();
+        let start = failure.chain.first().map(|it| &it.location);
+        let starts_at = |place: &Location| start.is_some_and(|it| it.is_at(place));
+        let is_origin =
+            |place: &Location| failure.origin.as_ref().is_some_and(|it| it.location.is_at(place));
+        let handled_at = failure.handled.as_ref().and_then(|it| it.raised_at.as_ref());
+        let raised_at = handled_at.filter(|it| starts_at(it) || start.is_none());
+        let raised_at = raised_at.or(failure.raised_at.as_ref());
+        if is_checking {
+            // The message has the values.
+            failure.asserted_at.as_ref().or(raised_at).into_iter().for_each(|it| self.quote(it));
+            return suspects::write_evidence(self, failure);
+        }
+        failure.asserted_at.iter().for_each(|it| self.quote(it));
+        if let Some(place) =
+            raised_at.filter(|it| !starts_at(it) && !is_origin(it) && !failure.lists(it))
+        {
+            let label = if failure.threads.is_empty() { "raised here" } else { "running here" };
+            self.snippet(place, label, ERROR);
+        }
+        self.threads(failure);
+        suspects::write_evidence(self, failure);
+        if failure.confidence.is_none() {
+            return self.trail(&failure.chain, failure.origin.as_ref());
+        }
+        let is_told = |step: &Step| {
+            failure.lists(&step.location)
+                || failure.suspects.iter().skip(1).any(|it| it.location.is_at(&step.location))
+        };
+        let Some((first, rest)) = failure.chain.split_first() else { return };
+        let is_first_shown = !failure.lists(&first.location);
+        if is_first_shown {
+            self.snippet(&first.location, &label(first), ERROR);
+        }
+        let hidden = if rest.len() < STEPS_WITHOUT_ORIGIN { 0 } else { rest.len() - 1 };
+        for step in rest[hidden..].iter().filter(|it| !is_told(it)) {
+            if hidden > 0 && is_first_shown {
+                self.left_out(hidden);
+            }
+            self.snippet(&step.location, &label(step), BOLD);
+        }
     }
 
     fn difference(&mut self, difference: &Difference) {
@@ -267,12 +288,17 @@ impl Page {
     }
 
     fn error(&mut self, error: &Error, prefix: &str) {
-        let lines =
-            error.message.lines().filter(|line| !line.trim().is_empty()).take(MESSAGE_LINES);
+        let lines = error.message.lines().filter(|line| !line.trim().is_empty());
+        // RSpec goes on with its operator, and with a diff that would be cut.
+        let is_coda = |line: &&str| {
+            error.is_assertion() && (line.starts_with("(compared using") || *line == "Diff:")
+        };
+        let lines = lines.take_while(|it| !is_coda(it)).take(MESSAGE_LINES);
         let lines: Vec<String> = lines.map(|line| shortened(line.trim_end(), 160)).collect();
         let (plain, message) = (anstyle::Style::new(), lines.join("\n"));
-        // Test frameworks line up what was expected with what came.
-        if lines.iter().skip(1).any(|line| line.starts_with(' ')) {
+        if error.is_assertion() && prefix.is_empty() {
+            self.wrapped("  ", 2, &message, plain);
+        } else if lines.iter().skip(1).any(|line| line.starts_with(' ')) {
             self.wrapped("  ", 2, &format!("{prefix}{}:", error.class), plain);
             self.wrapped("    ", 4, &message, plain);
         } else {

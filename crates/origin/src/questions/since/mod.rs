@@ -136,10 +136,11 @@ fn suspect(line: &ChangedLine, method: String, remark: &str) -> Suspect {
     let text = line.text.trim_end().to_owned();
     let excerpt = Some(Excerpt { span: text.len() - text.trim_start().len()..text.len(), text });
     Suspect {
-        location: Location { file: line.file.clone(), line: line.line, excerpt },
+        location: Location::new(line.file.clone(), line.line, excerpt),
         method,
         reason: format!("{what}{when}; {remark}"),
         change: Some(Change { before: line.before.clone(), commit, subject }),
+        is_remote: false,
     }
 }
 
