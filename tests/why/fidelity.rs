@@ -31,6 +31,22 @@ fn awkward_syntax_means_the_same() {
 }
 
 #[test]
+fn a_variable_is_not_read_before_ruby_knows_it() {
+    let program = r#"
+        def first(seen) = (seen.size; later = seen unless later; later)
+        def second = (own = own; own)
+        def third(list) = (count = list.size while !count; count)
+        def fourth(text) = (text.size; word if /(?<word>\w+)/ =~ text; word)
+        def fifth(kept) = (kept = kept.succ; [kept, -2 ** 2, 1.5, :a, self.class])
+        p first([1]), second, third([2]), (fourth("ab") rescue $!.class), fifth(1)
+        exit 3"#;
+    for ruby in both_parsers() {
+        let output = assert_undisturbed(&project_with(ruby, program), &[]);
+        assert_eq!(output, "[1]\nnil\n1\nNameError\n[2, -4, 1.5, :a, Object]\n");
+    }
+}
+
+#[test]
 fn large_libraries_do_the_same() {
     for ruby in both_parsers() {
         // The last line fails, so that the report would tell of a file that was not recorded.

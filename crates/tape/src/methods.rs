@@ -11,6 +11,12 @@ const SHALLOW_MEMBERS: usize = 32;
 const DEEP_MEMBERS: usize = 200;
 const FEW_VARIABLES: usize = 8;
 
+/// What an order holds beside its key, in multiples of `FRAME_STEP`.
+const OTHERS: usize = 3;
+const IS_LOOKUP: usize = 4;
+const HAS_VALUE: usize = 8;
+const HAS_SLOT: usize = 16;
+
 static REEL: Global<Reel> = Global::new(Reel::new());
 /// What Ruby code has appended since the reel was last used.
 static ENTRIES: Global<Value> = Global::new(NIL);
@@ -39,15 +45,13 @@ pub fn install() {
     ruby::at_each_collection(mark_entries);
     // SAFETY: each arity is that of its function.
     unsafe {
-        ruby::define(tape, c"step", step as _, 3);
-        ruby::define(tape, c"shown", shown as _, -1);
-        ruby::define(tape, c"look", look as _, -1);
+        ruby::define(tape, c"step", step as _, -1);
+        ruby::define(tape, c"glance", glance as _, 1);
         ruby::define(tape, c"look_into", look_into as _, 2);
-        ruby::define(tape, c"missed", missed as _, 1);
-        ruby::define(tape, c"enter", enter as _, 4);
+        ruby::define(tape, c"enter", enter as _, -1);
         ruby::define(tape, c"leave", leave as _, 1);
-        ruby::define(tape, c"arm", arm as _, 1);
-        ruby::define(tape, c"lap", lap as _, 3);
+        ruby::define(tape, c"arm", arm as _, -1);
+        ruby::define(tape, c"lap", lap as _, -1);
         ruby::define(tape, c"fiber", fiber as _, 0);
         ruby::define(tape, c"tidy", tidy as _, 0);
         ruby::define(tape, c"size", size as _, 0);
@@ -87,48 +91,64 @@ fn collect(appended: Value) {
     ruby::rb_ary_clear(appended);
 }
 
-/// The first `N` arguments of a method that takes any number. Those that it lacks are nil.
-fn arguments<const N: usize>(count: c_int, first: *const Value) -> [Value; N] {
-    // SAFETY: Ruby passes `count` values.
-    std::array::from_fn(
-        |index| if index < count as usize { unsafe { *first.add(index) } } else { NIL },
-    )
+/// The first `N` arguments of a method, and the run of orders that follows them.
+fn arguments<'a, const N: usize>(count: c_int, first: *const Value) -> ([Value; N], &'a [Value]) {
+    // SAFETY: Ruby passes `count` values, which stay on its stack until the method returns.
+    let all = unsafe { std::slice::from_raw_parts(first, count as usize) };
+    all.split_first_chunk().map_or(([Value::from_size(0); N], &[]), |(own, run)| (*own, run))
 }
 
-extern "C" fn step(_: Value, value: Value, frame: Value, site: Value) -> Value {
-    in_order(|reel| reel.add(frame.size() + site.size(), value));
+extern "C" fn step(count: c_int, first: *const Value, log: Value) -> Value {
+    let ([value, frame], run) = arguments(count, first);
+    follow(log, run, frame.size(), value);
     value
 }
 
-extern "C" fn shown(count: c_int, first: *const Value, log: Value) -> Value {
-    let [value, frame, site, slot] = arguments(count, first);
-    step(log, value, frame, site);
-    if !REEL.read(|reel| reel.is_resting(slot.size())) {
-        let [_, _, _, _, second, third, fourth] = arguments(count, first);
-        take_pictures(log, slot, [value, second, third, fourth]);
+#[inline(always)]
+fn follow(log: Value, mut run: &[Value], frame: usize, first: Value) {
+    while let [order, rest @ ..] = run {
+        let (key, flags) = (order.size() % FRAME_STEP, order.size() / FRAME_STEP);
+        let (value, rest) = match rest {
+            [value, rest @ ..] if flags & HAS_VALUE != 0 => (*value, rest),
+            _ => (first, rest),
+        };
+        run = rest;
+        if key > 0 {
+            in_order(|reel| reel.add(frame + key, value));
+        }
+        let Some((slot, rest)) = rest.split_first().filter(|_| flags & HAS_SLOT != 0) else {
+            continue;
+        };
+        let (slot, (others, rest)) = (slot.size(), rest.split_at(rest.len().min(flags & OTHERS)));
+        run = rest;
+        if !REEL.read(|reel| reel.is_resting(slot)) {
+            look(log, slot, value, others);
+        }
+        let has_missed = flags & IS_LOOKUP != 0 && !value.is_truthy();
+        if has_missed && !REEL.read(|reel| reel.is_resting(slot + 1)) {
+            Hook::LookAtMiss.call(log, &[Value::from_size(slot + 1)]);
+        }
     }
-    value
-}
-
-extern "C" fn look(count: c_int, first: *const Value, log: Value) -> Value {
-    let [slot, values @ ..] = arguments::<5>(count, first);
-    if !REEL.read(|reel| reel.is_resting(slot.size())) {
-        take_pictures(log, slot, values);
-    }
-    NIL
 }
 
 #[cold]
-fn take_pictures(log: Value, slot: Value, values: [Value; 4]) {
+fn look(log: Value, slot: usize, first: Value, others: &[Value]) {
     if REEL.read(|reel| reel.looks_deep) {
-        return Hook::LookDeep.call(log, &[slot, ruby::array(&values)]);
+        let values = ruby::array(&[first]);
+        others.iter().for_each(|&other| _ = ruby::rb_ary_push(values, other));
+        return Hook::LookDeep.call(log, &[Value::from_size(slot), values]);
     }
-    let mut may_have_contents = !values[0].is_truthy();
-    for picture in values.into_iter().filter_map(|value| album::picture(value, SHALLOW_MEMBERS)) {
-        in_order(|reel| reel.add(mark::PICTURE, picture));
-        may_have_contents = true;
+    let mut may_have_contents = !first.is_truthy();
+    for &value in [first].iter().chain(others) {
+        may_have_contents |= glance(log, value).is_truthy();
     }
-    REEL.with(|reel| reel.looked(slot.size(), may_have_contents));
+    REEL.with(|reel| reel.looked(slot, may_have_contents));
+}
+
+extern "C" fn glance(_: Value, value: Value) -> Value {
+    let Some(picture) = album::picture(value, SHALLOW_MEMBERS) else { return NIL };
+    in_order(|reel| reel.add(mark::PICTURE, picture));
+    TRUE
 }
 
 extern "C" fn look_into(log: Value, queue: Value, limit: Value) -> Value {
@@ -155,14 +175,8 @@ extern "C" fn look_into(log: Value, queue: Value, limit: Value) -> Value {
     Value::from_size(index)
 }
 
-extern "C" fn missed(log: Value, slot: Value) -> Value {
-    if !REEL.read(|reel| reel.is_resting(slot.size())) {
-        Hook::LookAtMiss.call(log, &[slot]);
-    }
-    NIL
-}
-
-extern "C" fn enter(log: Value, site: Value, id: Value, receiver: Value, outer: Value) -> Value {
+extern "C" fn enter(count: c_int, first: *const Value, log: Value) -> Value {
+    let ([site, id, receiver, outer], run) = arguments(count, first);
     tidy(log);
     let number = fiber(log);
     let frame = in_order(|reel| {
@@ -171,7 +185,8 @@ extern "C" fn enter(log: Value, site: Value, id: Value, receiver: Value, outer: 
         reel.add(outer.size(), number);
         reel.last_frame
     });
-    arm(log, id);
+    count_run(log, id);
+    follow(log, run, frame, NIL);
     Value::from_size(frame)
 }
 
@@ -180,19 +195,27 @@ extern "C" fn leave(_: Value, frame: Value) -> Value {
     NIL
 }
 
-extern "C" fn arm(log: Value, id: Value) -> Value {
+fn count_run(log: Value, id: Value) {
     if REEL.with(|reel| reel.count(id.size())) {
         Hook::FirstRun.call(log, &[id]);
     }
+}
+
+extern "C" fn arm(count: c_int, first: *const Value, log: Value) -> Value {
+    let ([id, frame], run) = arguments(count, first);
+    count_run(log, id);
+    follow(log, run, frame.size(), NIL);
     NIL
 }
 
-extern "C" fn lap(log: Value, id: Value, frame: Value, receiver: Value) -> Value {
-    arm(log, id);
+extern "C" fn lap(count: c_int, first: *const Value, log: Value) -> Value {
+    let ([id, frame, receiver], run) = arguments(count, first);
+    count_run(log, id);
     if tidy(log).is_truthy() {
         fiber(log);
         in_order(|reel| reel.add(frame.size() + mark::RECEIVER, receiver));
     }
+    follow(log, run, frame.size(), NIL);
     TRUE
 }
 

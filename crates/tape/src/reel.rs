@@ -19,6 +19,7 @@ pub mod mark {
     pub const PICTURE: usize = 3;
     pub const THREAD: usize = 4;
     pub const RECEIVER: usize = 5;
+    pub const FACT: usize = 6;
     pub const COUNT: usize = 8;
 }
 

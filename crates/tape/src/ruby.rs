@@ -47,14 +47,19 @@ unsafe extern "C" {
     pub safe fn rb_ary_entry(array: Value, index: c_long) -> Value;
     pub safe fn rb_ary_new_capa(capacity: c_long) -> Value;
     pub safe fn rb_ary_push(array: Value, value: Value) -> Value;
+    pub safe fn rb_ary_store(array: Value, index: c_long, value: Value);
     pub safe fn rb_enc_get_index(string: Value) -> c_int;
     pub safe fn rb_fiber_current() -> Value;
     pub safe fn rb_gc_count() -> usize;
     pub safe fn rb_gc_mark(value: Value);
+    pub safe fn rb_hash_aset(hash: Value, key: Value, value: Value) -> Value;
+    pub safe fn rb_hash_delete(hash: Value, key: Value) -> Value;
     pub safe fn rb_hash_foreach(hash: Value, visitor: Visitor, argument: Value);
+    pub safe fn rb_hash_lookup(hash: Value, key: Value) -> Value;
     pub safe fn rb_hash_size(hash: Value) -> Value;
     pub safe fn rb_ivar_get(object: Value, name: Id) -> Value;
     pub safe fn rb_obj_class(object: Value) -> Value;
+    pub safe fn rb_obj_encoding(string: Value) -> Value;
     pub safe fn rb_obj_id(object: Value) -> Value;
     pub safe fn rb_obj_instance_variables(object: Value) -> Value;
     pub safe fn rb_singleton_class(object: Value) -> Value;
@@ -76,7 +81,9 @@ unsafe extern "C" {
     fn rb_intern(name: *const c_char) -> Id;
     fn rb_path2class(path: *const c_char) -> Value;
     fn rb_raise(class: Value, format: *const c_char, ...) -> !;
+    fn rb_str_cat(string: Value, bytes: *const u8, count: c_long) -> Value;
     fn rb_str_new(bytes: *const u8, count: c_long) -> Value;
+    fn rb_string_value_ptr(string: *mut Value) -> *const u8;
 }
 
 impl Value {
@@ -130,6 +137,27 @@ impl Value {
         self.word(2)
     }
 
+    /// Of a string. `read` must not call Ruby.
+    pub fn with_bytes<R>(mut self, read: impl FnOnce(&[u8]) -> R) -> R {
+        // SAFETY: the string has so many bytes, and by that rule they stay where they are.
+        read(unsafe {
+            std::slice::from_raw_parts(rb_string_value_ptr(&mut self), self.string_bytes())
+        })
+    }
+
+    /// To a string.
+    pub fn append(self, bytes: &[u8]) {
+        // SAFETY: the count is that of the slice.
+        unsafe { rb_str_cat(self, bytes.as_ptr(), bytes.len() as c_long) };
+    }
+
+    /// Of a module. Ruby will neither free nor move its value.
+    pub fn constant(self, name: &CStr) -> Value {
+        let value = rb_const_get(self, id(name));
+        rb_gc_register_mark_object(value);
+        value
+    }
+
     pub fn array_size(self) -> usize {
         const EMBEDDED: usize = 1 << 13;
         let flags = self.word(0);
@@ -153,17 +181,20 @@ pub fn array(values: &[Value]) -> Value {
     unsafe { rb_ary_new_from_values(values.len() as c_long, values.as_ptr()) }
 }
 
+pub fn string(bytes: &[u8]) -> Value {
+    // SAFETY: the count is that of the slice.
+    unsafe { rb_str_new(bytes.as_ptr(), bytes.len() as c_long) }
+}
+
 pub fn id(name: &CStr) -> Id {
     // SAFETY: it ends in a zero.
     unsafe { rb_intern(name.as_ptr()) }
 }
 
-/// A constant of `Girb::Recorder`. Ruby will neither free nor move its value.
+/// A constant of `Girb::Recorder`.
 pub fn constant(name: &CStr) -> Value {
     // SAFETY: it ends in a zero.
-    let value = rb_const_get(unsafe { rb_path2class(c"Girb::Recorder".as_ptr()) }, id(name));
-    rb_gc_register_mark_object(value);
-    value
+    unsafe { rb_path2class(c"Girb::Recorder".as_ptr()) }.constant(name)
 }
 
 /// # Safety

@@ -42,7 +42,6 @@ pub fn install() {
         ruby::define(shapes, c"of", of as _, 1);
         ruby::define(shapes, c"picture", picture_method as _, 2);
         ruby::define(shapes, c"of_variables", of_variables as _, 1);
-        ruby::define(shapes, c"inline", inline as _, 1);
         ruby::define(shapes, c"class_of", class_of as _, 1);
         ruby::define(shapes, c"identity", identity as _, 1);
     }
@@ -131,9 +130,9 @@ pub extern "C" fn of_variables(_: Value, object: Value) -> Value {
     of_named(object, ruby::rb_obj_instance_variables(object), variable)
 }
 
-extern "C" fn inline(_: Value, value: Value) -> Value {
-    let small = value.integer().filter(|integer| integer.abs() < SMALL);
-    small.map_or(NIL, |integer| Value::from_integer(integer * 2 + 1))
+/// The reference that stands for a small integer.
+pub fn inlined(value: Value) -> Option<isize> {
+    value.integer().filter(|integer| integer.abs() < SMALL).map(|integer| integer * 2 + 1)
 }
 
 extern "C" fn class_of(_: Value, object: Value) -> Value {

@@ -1,8 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "entries"
 require_relative "pinned"
-require_relative "shapes"
 require_relative "tape"
 
 module Girb
@@ -42,7 +40,7 @@ module Girb
         def raised
           return Tape.look_into(Tape.latest(12), DEEP_OBJECTS) if (@raises += 1) <= DEEP_RAISES
 
-          Tape.latest(4).girb_each { |value| shallow(value) }
+          Tape.latest(4).girb_each { |value| Tape.glance(value) }
         end
 
         # A test begins.
@@ -63,11 +61,6 @@ module Girb
           taken = TAKEN[slot]
           @used << slot unless taken
           TAKEN[slot] = (taken || 0) + 1
-        end
-
-        def shallow(value)
-          picture = Shapes.picture(value, Tape::SHALLOW_MEMBERS)
-          (ENTRIES << Mark::PICTURE << picture) if picture
         end
       end
     end

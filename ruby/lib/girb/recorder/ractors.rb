@@ -29,12 +29,11 @@ module Girb
 
       # Goes in front of the methods that rewritten code calls.
       module Guard
-        %i[enter leave arm lap look missed resting? wake share release hit fork].each do |name|
+        %i[enter leave arm lap resting? wake share release hit fork].each do |name|
           module_eval("def #{name}(...) = Ractors.main? ? super : 0", __FILE__, __LINE__)
         end
 
-        def step(value, frame, site) = Ractors.main? ? super : value
-        def shown(value, frame, site, slot, *others) = Ractors.main? ? super : value
+        def step(value, frame, *run) = Ractors.main? ? super : value
       end
 
       class << self

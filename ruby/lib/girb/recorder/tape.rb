@@ -14,6 +14,11 @@ module Girb
       using Pinned
       extend self
 
+      # What an order holds beside its key, in multiples of FRAME_STEP.
+      OTHERS = 3
+      IS_LOOKUP = 4
+      HAS_VALUE = 8
+      HAS_SLOT = 16
       # Small, so that few large values pile up between two looks at the memory.
       CHUNK_ENTRIES = 384
       SHALLOW_MEMBERS = 32
@@ -42,27 +47,10 @@ module Girb
       NUMBERS = {}.compare_by_identity
       NUMBERS.singleton_class.alias_method(:of, :fetch)
 
-      def step(value, frame, site)
-        ENTRIES << (frame + site) << value
+      # `run` is a run of orders, as `rewrite/orders.rs` makes them. The methods that end in one follow it too.
+      def step(value, frame, *run)
+        follow(run, frame, value)
         value
-      end
-
-      # A step, and a look at its value and at up to three others.
-      def shown(value, frame, site, slot, second = nil, third = nil, fourth = nil) # rubocop:disable Metrics/ParameterLists
-        ENTRIES << (frame + site) << value
-        RESTING[slot] || look(slot, value, second, third, fourth)
-        value
-      end
-
-      def look(slot, first, second = nil, third = nil, fourth = nil)
-        return if RESTING[slot]
-        return look_deep(slot, [first, second, third, fourth]) if LOOKS_DEEP[0]
-
-        found = glance(first)
-        found = glance(second) || found if second
-        found = glance(third) || found if third
-        found = glance(fourth) || found if fourth
-        looked(slot, first ? found : true)
       end
 
       # Pictures the values, and goes on into what they hold. Returns how many it looked at.
@@ -80,16 +68,14 @@ module Girb
         index
       end
 
-      # A lookup has given nil.
-      def missed(slot) = RESTING[slot] || look_at_miss(slot)
-
       # Starts a run of a method, block or file. A block names the frame that it closes over.
-      def enter(site, arm, receiver, outer)
+      def enter(site, arm, receiver, outer, *run)
         turn if ENTRIES.size > CHUNK_ENTRIES
         number = NUMBERS.of(FIBERS.running, nil) || switch
         frame = (LAST_FRAME[0] += FRAME_STEP)
         ENTRIES << (frame + site) << receiver << outer << number
-        (count = COUNTS[arm]) ? COUNTS[arm] = count + 1 : count_first(arm)
+        count(arm)
+        follow(run, frame)
         frame
       end
 
@@ -97,16 +83,21 @@ module Girb
       def leave(frame) = ENTRIES << (frame | Mark::LEFT) << nil
 
       # Counts a run of a branch.
-      def arm(arm) = (count = COUNTS[arm]) ? COUNTS[arm] = count + 1 : count_first(arm)
+      def arm(arm, frame, *run)
+        count(arm)
+        follow(run, frame)
+      end
 
       # Counts a run of code that can repeat without entering any frame.
-      def lap(arm, frame, receiver)
-        (count = COUNTS[arm]) ? COUNTS[arm] = count + 1 : count_first(arm)
-        return true if ENTRIES.size <= CHUNK_ENTRIES
-
-        turn
-        fiber
-        ENTRIES << (frame + Mark::RECEIVER) << receiver
+      def lap(arm, frame, receiver, *run)
+        count(arm)
+        if ENTRIES.size > CHUNK_ENTRIES
+          turn
+          fiber
+          ENTRIES << (frame + Mark::RECEIVER) << receiver
+        end
+        follow(run, frame)
+        true
       end
 
       # The number of the running fiber.
@@ -148,6 +139,12 @@ module Girb
         counts
       end
 
+      # Pictures a value, and nothing that it holds.
+      def glance(value)
+        picture = Shapes.picture(value, SHALLOW_MEMBERS)
+        (ENTRIES << Mark::PICTURE << picture) if picture
+      end
+
       def resting?(slot) = RESTING[slot]
 
       # The place takes no picture until `wake`.
@@ -163,9 +160,28 @@ module Girb
 
       private
 
-      def glance(value)
-        picture = Shapes.picture(value, SHALLOW_MEMBERS)
-        (ENTRIES << Mark::PICTURE << picture) if picture
+      def follow(run, frame, first = nil)
+        index = -1
+        while (order = run[index += 1])
+          key = order % FRAME_STEP
+          flags = order / FRAME_STEP
+          value = flags & HAS_VALUE == 0 ? first : run[index += 1]
+          ENTRIES << (frame + key) << value if key > 0
+          next if flags & HAS_SLOT == 0
+
+          slot = run[index += 1]
+          look(slot, [value, *run[index + 1, flags & OTHERS]]) unless RESTING[slot]
+          look_at_miss(slot + 1) unless value || flags & IS_LOOKUP == 0 || RESTING[slot + 1]
+          index += flags & OTHERS
+        end
+      end
+
+      def look(slot, values)
+        return look_deep(slot, values) if LOOKS_DEEP[0]
+
+        found = values[0] ? nil : true
+        values.girb_each { |value| found = glance(value) || found }
+        looked(slot, found)
       end
 
       # A place of numbers or plain objects rests for good.
@@ -178,8 +194,11 @@ module Girb
         TAKEN[slot] = (TAKEN[slot] || 0) + 1
       end
 
-      def count_first(arm)
-        COUNTS[arm] = 1
+      def count(arm)
+        runs = COUNTS[arm]
+        COUNTS[arm] = (runs || 0) + 1
+        return if runs
+
         COUNTED << arm
         first_run(arm)
       end

@@ -161,17 +161,22 @@ impl Rewriter<'_> {
         let receiver = operands.receiver.filter(|it| !matches!(it, Syntax::SelfNode { .. }));
         call.has_receiver = receiver.is_some();
         let (is_safe, operator) = (call.safe_navigation, call.operator.clone());
+        self.carrier.take_if(|_| !extras.before.is_empty());
         self.recorded_with(Kind::Call(Box::new(call)), role, syntax, |this| {
             match &receiver {
                 Some(receiver) if is_safe => {
                     let spans = [syntax, receiver].map(|it| span_of(&it.location()));
                     let [call, own] = spans;
-                    this.counted_receiver(call, own, |this| this.visit(receiver, Role::Receiver));
+                    this.counted_receiver(call, own, |this| {
+                        this.visit_next(receiver, Role::Receiver)
+                    });
+                    this.carrier = None;
                 }
-                Some(receiver) => this.visit(receiver, Role::Receiver),
+                Some(receiver) => this.visit_next(receiver, Role::Receiver),
                 None => {}
             }
             operands.arguments.as_ref().inspect(|arguments| this.arguments(&arguments.arguments()));
+            this.carrier = None;
             let has_shared = operands.assigned.as_ref().is_some_and(|value| {
                 let is_atomic = this.terms_of(value).is_some()
                     && operator.as_deref().is_some_and(|it| Summary::by_name(it).is_arithmetic());

@@ -33,7 +33,7 @@ impl Rewriter<'_> {
             let otherwise = statements_of(node.else_clause());
             let complete = node.statements().is_some() && otherwise.is_some();
             self.construct(Kind::Branch, role, syntax, complete, |this| {
-                this.visit(&node.predicate(), Role::Condition);
+                this.visit_next(&node.predicate(), Role::Condition);
                 this.branch(node.statements());
                 this.branch(otherwise);
             });
@@ -45,7 +45,7 @@ impl Rewriter<'_> {
             });
         } else if let Some((left, right)) = logic_operands(syntax) {
             self.site(Kind::Logic, role, span, |this, _| {
-                this.visit(&left, Role::Left);
+                this.visit_next(&left, Role::Left);
                 let is_plain = !matches!(
                     right,
                     Syntax::FlipFlopNode { .. }
@@ -57,7 +57,9 @@ impl Rewriter<'_> {
                 );
                 // The others may mean something else outside a condition.
                 if is_plain {
-                    this.in_arm(span_of(&right.location()), |this| this.visit(&right, Role::Value));
+                    this.in_arm(span_of(&right.location()), |this| {
+                        this.visit_next(&right, Role::Value)
+                    });
                 } else {
                     this.visit(&right, Role::Value);
                 }
@@ -98,7 +100,7 @@ impl Rewriter<'_> {
     fn branch(&mut self, statements: Option<StatementsNode>) {
         let Some(statements) = statements else { return };
         self.in_arm(span_of(&statements.location()), |this| {
-            this.statements(Some(statements), Role::Value)
+            this.statements_next(Some(statements), Role::Value)
         });
     }
 
@@ -107,7 +109,7 @@ impl Rewriter<'_> {
         while let Some(node) = next {
             let (whole, own) = (span_of(&node.location()), span_of(&node.predicate().location()));
             if whole.start == first.location().start() {
-                self.visit(&node.predicate(), Role::Condition);
+                self.visit_next(&node.predicate(), Role::Condition);
             } else {
                 // To Coverage, an `elsif` is a statement and a construct.
                 self.counted(Counted::Statement, whole.clone(), own.clone(), |this| {
@@ -128,7 +130,7 @@ impl Rewriter<'_> {
         let otherwise = statements_of(node.else_clause());
         let complete = otherwise.is_some() && clauses.iter().all(|it| it.statements().is_some());
         self.construct(Kind::Branch, role, &node.as_node(), complete, |this| {
-            node.predicate().inspect(|subject| this.visit(subject, Role::Subject));
+            node.predicate().inspect(|subject| this.visit_next(subject, Role::Subject));
             for clause in clauses {
                 // Other literals make a jump table.
                 let is_run = |it: &Syntax| {
@@ -165,7 +167,7 @@ impl Rewriter<'_> {
                 let Some(body) = node.statements() else { return };
                 let (outer, lap) = (this.context.arm, this.count_lap());
                 let logs = this.log_targets(this.targets(&node.index(), None), source);
-                this.insert(body.location().start(), format!("{lap};{logs}"));
+                this.insert(body.location().start(), format!("{lap});{logs}"));
                 this.statements(Some(body), Role::Discarded);
                 this.context.arm = outer;
             });
@@ -179,8 +181,10 @@ impl Rewriter<'_> {
             // Joined with `&&`, a flip-flop or a bare regular expression is still a condition.
             let span = span_of(&condition.location());
             let (outer, lap) = (this.context.arm, this.count_lap());
-            this.insert(span.start, format!("(({lap}) && ("));
-            this.visit(&condition, Role::Condition);
+            this.insert(span.start, format!("(({lap}"));
+            this.leave_room(span.start, None);
+            this.insert(span.start, ")) && (");
+            this.visit_next(&condition, Role::Condition);
             this.insert(span.end, "))");
             this.statements(body, Role::Discarded);
             this.context.arm = outer;
@@ -215,7 +219,7 @@ impl Rewriter<'_> {
             } else if arguments.is_contains_keywords() {
                 this.arguments(&list);
             } else {
-                list.first().inspect(|value| this.visit(value, Role::Value));
+                list.first().inspect(|value| this.visit_next(value, Role::Value));
             }
         });
         true
@@ -270,7 +274,7 @@ impl Rewriter<'_> {
 
     /// Begins the arm of a `rescue`, which `retry` can repeat.
     fn rescued(&mut self, span: Range<u32>) -> String {
-        self.count_lap() + ";" + &self.leaf(Kind::Rescued, Role::Discarded, span, "$!")
+        self.count_lap() + ");" + &self.leaf(Kind::Rescued, Role::Discarded, span, "$!")
     }
 }
 

@@ -28,24 +28,28 @@ impl Rewriter<'_> {
         self.context.arm
     }
 
-    /// Begins an arm, and returns the statement that counts it.
-    pub(super) fn count_arm(&mut self) -> String {
-        format!("{}.arm({});", self.own('g'), self.next_arm())
+    /// Begins an arm at `offset`, with the statement that counts it.
+    pub(super) fn count_arm(&mut self, offset: u32) {
+        let count = format!("{}.arm({},{}", self.own('g'), self.next_arm(), self.own('f'));
+        self.insert(offset, count);
+        self.leave_room(offset, None);
+        self.insert(offset, ");");
     }
 
     /// Begins an arm that can repeat without entering any frame, so the log's size is checked there too.
+    /// Returns the call that counts it, without its closing parenthesis.
     pub(super) fn count_lap(&mut self) -> String {
-        format!("{}.lap({},{},self)", self.own('g'), self.next_arm(), self.own('f'))
+        format!("{}.lap({},{},self", self.own('g'), self.next_arm(), self.own('f'))
     }
 
     /// Visits code that runs only under a condition.
     pub(super) fn in_arm(&mut self, span: Range<u32>, parts: impl FnOnce(&mut Self)) {
         let outer = self.context.arm;
-        let count = self.count_arm();
-        self.insert(span.start, format!("({count}"));
+        self.insert(span.start, "(");
+        self.count_arm(span.start);
         parts(self);
         self.insert(span.end, ")");
-        self.context.arm = outer;
+        (self.context.arm, self.carrier) = (outer, None);
     }
 
     /// Whether the sites from `first` on may leave their method or block, as a guard clause does.

@@ -4,7 +4,7 @@ use ruby_prism::{NodeList, StatementsNode};
 
 use super::counting::Counted;
 use super::pictures::Look;
-use super::{Extras, MAX_DEPTH, Rewriter, Syntax, span_of};
+use super::{Extras, MAX_DEPTH, OPENINGS, Rewriter, Syntax, span_of};
 use crate::program::site::{Implication, Kind, Role, SiteId};
 
 /// Longer tables of plain literals are recorded as a whole.
@@ -31,36 +31,47 @@ pub(super) fn is_plain_literal(syntax: &Syntax) -> bool {
 }
 
 impl Rewriter<'_> {
-    /// Syntax that no part knows is left as it is, which is always safe.
     pub(super) fn visit(&mut self, syntax: &Syntax, role: Role) {
-        if self.open.len() > MAX_DEPTH {
-            return;
-        }
-        let _known = self.value(syntax, &role)
-            || self.call(syntax, &role)
-            || self.variable(syntax, &role)
-            || self.control(syntax, &role)
-            || self.definition(syntax, &role);
+        self.carrier = None;
+        self.visit_next(syntax, role);
+    }
+
+    /// Visits what surely runs next, with nothing in between. Syntax that no part knows is left as it is,
+    /// which is always safe.
+    pub(super) fn visit_next(&mut self, syntax: &Syntax, role: Role) {
+        let sites = self.sites.len();
+        let _known = self.open.len() <= MAX_DEPTH
+            && (self.value(syntax, &role)
+                || self.call(syntax, &role)
+                || self.variable(syntax, &role)
+                || self.control(syntax, &role)
+                || self.definition(syntax, &role));
+        self.carrier.take_if(|_| self.sites.len() == sites);
     }
 
     pub(super) fn statements(&mut self, statements: Option<StatementsNode>, role: Role) {
+        self.carrier = None;
+        self.statements_next(statements, role);
+    }
+
+    pub(super) fn statements_next(&mut self, statements: Option<StatementsNode>, role: Role) {
         let Some(statements) = statements else { return };
         let body = statements.body();
         if let (1, Some(only)) = (body.len(), body.first()) {
             return self.statement(&only, role);
         }
-        self.site(Kind::Group, role, span_of(&statements.location()), |this, _| {
+        self.carrier = self.site(Kind::Group, role, span_of(&statements.location()), |this, _| {
             let (outer, mut previous) = (this.context.arm, this.sites.len() as SiteId);
             for (index, statement) in body.iter().enumerate() {
                 if this.may_leave(previous) {
-                    let count = this.count_arm();
-                    this.insert(statement.location().start(), count);
+                    this.count_arm(statement.location().start());
                 }
                 previous = this.sites.len() as SiteId;
                 let is_last = index + 1 == body.len();
                 this.statement(&statement, if is_last { Role::Value } else { Role::Discarded });
             }
             this.context.arm = outer;
+            this.carrier
         });
     }
 
@@ -70,7 +81,7 @@ impl Rewriter<'_> {
             return self.visit(syntax, role);
         }
         let span = span_of(&syntax.location());
-        self.counted(Counted::Statement, span.clone(), span, |this| this.visit(syntax, role));
+        self.counted(Counted::Statement, span.clone(), span, |this| this.visit_next(syntax, role));
     }
 
     fn string_literal(&mut self, text: &[u8], syntax: &Syntax, role: Role) {
@@ -118,11 +129,11 @@ impl Rewriter<'_> {
             });
         } else if let Some(parentheses) = syntax.as_parentheses_node() {
             match parentheses.body() {
-                Some(body) => self.visit(&body, role),
+                Some(body) => self.visit_next(&body, role),
                 None => self.recorded(Kind::Literal, role, syntax, |_| {}),
             }
         } else if let Some(statements) = syntax.as_statements_node() {
-            self.statements(Some(statements), role);
+            self.statements_next(Some(statements), role);
         } else if let Syntax::SelfNode { .. } = syntax {
             self.recorded(Kind::SelfValue, role, syntax, |_| {});
         } else if matches!(syntax, Syntax::DefinedNode { .. }) && self.is_discarded(&role) {
@@ -150,10 +161,12 @@ impl Rewriter<'_> {
         for argument in arguments {
             if let Some(splat) = argument.as_splat_node() {
                 splat.expression().inspect(|list| self.visit(list, Role::Splat));
+                self.carrier = None;
             } else if let Some(keywords) = argument.as_keyword_hash_node() {
                 self.pairs(&keywords.elements());
+                self.carrier = None;
             } else if self.implied_literal(&argument).is_none() {
-                self.visit(&argument, Role::Positional);
+                self.visit_next(&argument, Role::Positional);
             }
         }
     }
@@ -171,8 +184,9 @@ impl Rewriter<'_> {
         if parent.message().is_some_and(|call| call.safe_navigation) {
             return None;
         }
-        let id =
-            self.site(Kind::Literal, Role::Positional, span_of(&syntax.location()), |_, id| id);
+        let (span, carrier) = (span_of(&syntax.location()), self.carrier);
+        let id = self.site(Kind::Literal, Role::Positional, span, |_, id| id);
+        self.carrier = carrier;
         self.imply(after, id, value);
         Some(())
     }
@@ -209,9 +223,11 @@ impl Rewriter<'_> {
         let (first_insertion, site) = (self.insertions.len(), self.sites.len());
         self.visit(value, role);
         let span = span_of(&key.location());
-        if let [opening, closing] = &mut self.insertions[first_insertion..] {
-            *opening = (span.end, format!(" {}{name}", opening.1));
-            closing.0 = span.end;
+        let own = &mut self.insertions[first_insertion..];
+        own.iter_mut().for_each(|(offset, _)| *offset = span.end);
+        if let Some([first, .., last]) = own.get_mut(..OPENINGS) {
+            first.1.insert(0, ' ');
+            last.1 += name;
             self.sites[site].span = span.start..span.end - 1;
         }
     }

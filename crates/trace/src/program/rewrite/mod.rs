@@ -4,9 +4,11 @@
 //! so `$~`, `binding`, `super`, refinements and backtraces are those of the original.
 
 mod calls;
+mod carrying;
 mod control;
 mod counting;
 mod expressions;
+mod orders;
 mod pictures;
 mod scopes;
 mod sharing;
@@ -18,6 +20,8 @@ use std::ops::Range;
 use ruby_prism::{ConstantId, Location, Options};
 use rustc_hash::FxHashSet;
 
+use self::carrying::{Logging, Passenger};
+use self::orders::Order;
 use self::pictures::Look;
 use super::site::{ArmId, Implication, Implied, Kind, Name, Role, Site, SiteId};
 use super::source::{File, Source};
@@ -29,6 +33,8 @@ type Syntax<'pr> = ruby_prism::Node<'pr>;
 const LOG: &str = "::Girb::Recorder::Log";
 /// Deeper code is left as it is, so that no input can overflow the stack.
 const MAX_DEPTH: usize = 200;
+/// How many insertions go before a recorded expression.
+const OPENINGS: usize = 3;
 /// The keys of the first ids mean other things in the log.
 pub const RESERVED_SITES: SiteId = mark::COUNT as SiteId / 2;
 
@@ -98,8 +104,11 @@ pub fn rewrite(source: Source, index: u32, catalogue: &mut Catalogue) -> (File, 
         namespace: Vec::new(),
         context: Context { is_test: file.source.is_test, ..Context::default() },
         latest: None,
+        loggings: Vec::new(),
+        carrier: None,
     };
     rewriter.top_level(&program);
+    rewriter.carry(first as SiteId);
     let Rewriter { sites, insertions, counters, .. } = rewriter;
     catalogue.sites = sites;
     let (code, insertions) = apply(&code, insertions);
@@ -122,6 +131,7 @@ pub fn rewrite(source: Source, index: u32, catalogue: &mut Catalogue) -> (File, 
 /// Returns the code, and the offset and length of each insertion in it.
 fn apply(original: &[u8], mut insertions: Vec<(u32, String)>) -> (Vec<u8>, Vec<(u32, u32)>) {
     // The sort is stable, and insertions at one offset were made in the order that nests them.
+    insertions.retain(|(_, text)| !text.is_empty());
     insertions.sort_by_key(|(offset, _)| *offset);
     let (mut code, mut spans, mut copied) = (Vec::new(), Vec::new(), 0);
     for (offset, text) in insertions {
@@ -158,6 +168,9 @@ struct Rewriter<'a> {
     context: Context,
     /// The expression whose step was arranged last.
     latest: Option<SiteId>,
+    loggings: Vec<Logging>,
+    /// The logging after which nothing can have run yet.
+    carrier: Option<usize>,
 }
 
 /// What holds for the code that is being visited, and is put back when its scope ends.
@@ -230,18 +243,29 @@ impl Rewriter<'_> {
         self.open.push(id);
         let result = children(self, id);
         self.open.pop();
+        self.carrier = None;
         self.sites[id as usize].end = self.sites.len() as SiteId;
         result
     }
 
-    fn log_site(&mut self, site: u32, value: &str) -> String {
-        self.context.steps += 1;
-        format!("{}.step({value},{},{site});", self.own('g'), self.own('f'))
+    /// The statement that logs a run of orders.
+    fn log(&self, run: &str) -> String {
+        if run.is_empty() {
+            return String::new();
+        }
+        format!("{}.step(nil,{}{run});", self.own('g'), self.own('f'))
     }
 
-    /// A site that is no expression in the source. Returns the statement that logs `value` for it.
+    /// A site that is no expression in the source. Returns the order that logs `value` for it.
+    fn leaf_order(&mut self, kind: Kind, role: Role, span: Range<u32>, value: &str) -> String {
+        self.context.steps += 1;
+        self.site(kind, role, span, |_, id| Order::step(id * 2, value).to_string())
+    }
+
+    /// The same, as a statement.
     fn leaf(&mut self, kind: Kind, role: Role, span: Range<u32>, value: &str) -> String {
-        self.site(kind, role, span, |this, id| this.log_site(id * 2, value))
+        let order = self.leaf_order(kind, role, span, value);
+        self.log(&order)
     }
 
     fn recorded(&mut self, kind: Kind, role: Role, syntax: &Syntax, parts: impl FnOnce(&mut Self)) {
@@ -259,37 +283,48 @@ impl Rewriter<'_> {
         parts: impl FnOnce(&mut Self) -> Extras,
     ) {
         let span = span_of(&syntax.location());
-        let is_call = matches!(kind, Kind::Call(_));
-        self.site(kind, role, span.clone(), |this, id| {
+        let (is_call, follows) = (matches!(kind, Kind::Call(_)), self.carrier);
+        self.carrier = self.site(kind, role, span.clone(), |this, id| {
             let (opening, steps) = (this.insertions.len(), this.context.steps);
-            this.insert(span.start, "");
-            let Extras { mut before, around: (left, right), after, look, last } = parts(this);
+            (0..OPENINGS).for_each(|_| this.insert(span.start, ""));
+            let Extras { before, around: (left, right), after, look, last } = parts(this);
+            let follows = follows.filter(|_| !this.context.is_atomic);
             // An operand's step shows which call is under way. A call without one needs its own.
             if is_call && this.context.steps == steps {
-                before += &this.log_site(id * 2 + 1, "nil");
-            }
-            let (value, frame) = (this.own('v'), this.own('f'));
-            let (opening_text, closing_text) = if this.context.is_atomic {
-                let log = format!("{LOG}::EVENTS << {frame} + {} << {value}", id * 2);
-                (format!("{value}="), format!(";{log};{value}"))
-            } else {
-                let (method, arguments, looks) = this.looking(look);
-                let call = format!("{}.{method}(", this.own('g'));
-                let log = format!(",{frame},{}{arguments})", id * 2);
-                if [&after, &looks, &last].iter().all(|statements| statements.is_empty()) {
-                    (call, log)
-                } else {
-                    (
-                        format!("{value}="),
-                        format!(";{after}{call}{value}{log};{looks}{last}{value}"),
-                    )
+                let (order, own) = (Order::step(id * 2 + 1, "nil"), vec![opening + 1]);
+                this.insertions[opening + 1].1 = this.log(&order.to_string());
+                if let Some(follows) = follows {
+                    this.offer(Passenger { follows, site: id, order, own });
                 }
-            };
-            this.context.steps += 1;
+            }
+            (this.context.steps, this.latest) = (this.context.steps + 1, Some(id));
+            let [log, frame, value] = ['g', 'f', 'v'].map(|letter| this.own(letter));
+            let is_bare = after.is_empty() && last.is_empty() && !this.context.is_atomic;
+            let opener = if is_bare { format!("{log}.step(") } else { format!("{value}=") };
             // Before Ruby 3.3, `puts (a; b)` needs the second pair of parentheses.
-            this.insertions[opening].1 = format!("(({before}{opening_text}({left}");
-            this.insert(span.end, format!("{right}){closing_text}))"));
-            this.latest = Some(id);
+            this.insertions[opening].1 = format!("(({before}");
+            this.insertions[opening + 2].1 = format!("{opener}({left}");
+            if this.context.is_atomic {
+                let entry = format!("{LOG}::EVENTS << {frame} + {} << {value}", id * 2);
+                this.insert(span.end, format!("{right});{entry};{value}))"));
+                return None;
+            }
+            let (order, further) = this.looking(id * 2, look);
+            let call = if is_bare { String::new() } else { format!(";{after}{log}.step({value}") };
+            let closing = this.insertions.len();
+            this.insert(span.end, format!("{right}){call},{frame}{order}{further}"));
+            let passenger = follows.zip(this.respelled(syntax)).map(|(follows, code)| Passenger {
+                follows,
+                site: id,
+                order: Order { value: Some(code), ..order },
+                own: vec![opening, opening + 2, closing, closing + 2],
+            });
+            this.leave_room(span.end, passenger);
+            this.insert(
+                span.end,
+                if is_bare { ")))".to_owned() } else { format!(");{last}{value}))") },
+            );
+            this.carrier.filter(|_| last.is_empty())
         });
     }
 

@@ -2,12 +2,10 @@
 //!
 //! A missing picture only leaves contents unknown, so every choice here is one of cost.
 
+use super::orders::{LOOK, Order};
 use super::{Rewriter, Syntax};
 use crate::program::site::{Home, Kind, Message, Role};
 use crate::summaries::{Does, Summary};
-
-/// How many values one look takes.
-const LOOK: usize = 4;
 
 /// The pictures to take once an expression has its value.
 #[derive(Default)]
@@ -35,27 +33,24 @@ impl Rewriter<'_> {
         self.catalogue.slots - 1
     }
 
-    /// The statements that picture what these variables hold.
+    /// The orders that picture what these variables hold.
     pub(super) fn look(&mut self, variables: &[String]) -> String {
-        let mut statements = String::new();
-        for group in variables.chunks(LOOK) {
-            statements += &format!("{}.look({},{});", self.own('g'), self.slot(), group.join(","));
-        }
-        statements
+        let orders = variables.chunks(LOOK).map(|group| {
+            let (slot, others) = (self.slot(), group[1..].to_vec());
+            Order { slot, others, ..Order::step(0, &group[0]) }.to_string()
+        });
+        orders.collect()
     }
 
-    /// The method that logs a step with its look, its further arguments, and the statements that must follow.
-    pub(super) fn looking(&mut self, look: Look) -> (&'static str, String, String) {
+    /// The order that logs a step with its look, and those that must follow.
+    pub(super) fn looking(&mut self, key: u32, look: Look) -> (Order, String) {
         if !look.of_value && look.variables.is_empty() {
-            return ("step", String::new(), String::new());
+            return (Order { key, ..Order::default() }, String::new());
         }
         let (along, later) = look.variables.split_at(look.variables.len().min(LOOK - 1));
-        let arguments = format!(",{}", [&[self.slot().to_string()], along].concat().join(","));
-        let mut statements = self.look(later);
-        if look.is_lookup {
-            statements += &format!("{}||{}.missed({});", self.own('v'), self.own('g'), self.slot());
-        }
-        ("shown", arguments, statements)
+        let (slot, is_lookup) = (self.slot(), look.is_lookup);
+        self.catalogue.slots += u32::from(is_lookup);
+        (Order { key, slot, others: along.to_vec(), is_lookup, value: None }, self.look(later))
     }
 
     /// Pictures the value of the open site, unless it has no contents or another look will.

@@ -185,7 +185,10 @@ impl Rewriter<'_> {
             None => closing.filter(|_| scope.style == Style::Method),
         };
         let Some(start) = start else { return };
-        let outer_frame = if scope.style == Style::Block { self.own('f') } else { "0".to_owned() };
+        let [outer_log, outer_frame] = match scope.style {
+            Style::Block => ['g', 'f'].map(|letter| self.own(letter)),
+            _ => [LOG, "0"].map(str::to_owned),
+        };
         let is_endless = scope.style == Style::Method && closing == Some(span.end);
         self.context.has_blocks |= scope.style == Style::Block;
         let outer = self.context;
@@ -197,33 +200,32 @@ impl Rewriter<'_> {
         self.site(Kind::Scope(Box::new(scope)), Role::Discarded, span.clone(), |this, id| {
             this.scopes.push(id);
             this.current().follows_unseen = parameters.as_ref().is_some_and(has_computed_default);
-            let opening = this.insertions.len();
-            this.insert(start, "");
-            let mut first = parameters.map(|it| this.parameters(&it)).unwrap_or_default();
-            match &body {
-                Some(body) => this.visit(body, Role::Value),
-                None => first += &(this.leaf(Kind::Nothing, Role::Value, span, "nil") + "nil"),
-            }
             let [log, frame] = ['g', 'f'].map(|letter| this.own(letter));
-            let mut prologue =
-                format!("{log}={LOG};{frame}={log}.enter({},{arm},self,{outer_frame});", id * 2);
+            let run = parameters.map(|it| this.parameters(&it)).unwrap_or_default();
+            let entry = format!("{log}.enter({},{arm},self,{outer_frame}{run}", id * 2);
+            this.insert(start, format!("{log}={outer_log};{frame}={entry}"));
+            this.leave_room(start, None);
+            let has_clauses = body.as_ref().is_some_and(lacks_begin);
+            let begins = usize::from(closing.is_some()) * (1 + usize::from(has_clauses));
+            this.insert(start, format!(");{}", "begin;".repeat(begins)));
+            match &body {
+                Some(body) => this.visit_next(body, Role::Value),
+                None => {
+                    let nothing = this.leaf(Kind::Nothing, Role::Value, span, "nil");
+                    this.insert(start, nothing + "nil");
+                }
+            }
             if let Some(closing) = closing {
-                let (begin, end) = if body.as_ref().is_some_and(lacks_begin) {
-                    ("begin;", ";end")
-                } else {
-                    ("", "")
-                };
-                prologue += &format!("begin;{begin}");
+                let end = if has_clauses { ";end" } else { "" };
                 let separator = if is_endless { "" } else { ";" };
                 this.insert(closing, format!("{end};ensure {log}.leave({frame});end{separator}"));
             }
-            this.insertions[opening].1 = prologue + &first;
             this.scopes.pop();
         });
         self.context = outer;
     }
 
-    /// The statements that log each parameter.
+    /// The orders that log each parameter.
     fn parameters(&mut self, node: &ParametersNode) -> String {
         let leading = node.requireds().iter().chain(node.optionals().iter()).zip(0..);
         let trailing = node.posts().iter().zip(-(node.posts().len() as i64)..);
@@ -234,16 +236,14 @@ impl Rewriter<'_> {
             .chain(node.keywords().iter().map(|keyword| (keyword, Passing::Keyword)))
             .chain(node.keyword_rest().map(|rest| (rest, Passing::KeywordRest)))
             .chain(node.block().map(|block| (block, Passing::Block)));
-        let (mut statements, first) = (String::new(), self.sites.len());
+        let (mut run, first) = (String::new(), self.sites.len());
         for (parameter, passing) in all {
             if let Syntax::MultiTargetNode { .. } = parameter {
                 for bound in self.targets(&parameter, None) {
-                    statements +=
-                        &self.parameter(bound.variable.name, bound.span, Passing::Nested, false);
+                    run += &self.parameter(bound.variable.name, bound.span, Passing::Nested, false);
                 }
             } else if let Some((name, has_default)) = self.parameter_name(&parameter) {
-                statements +=
-                    &self.parameter(name, span_of(&parameter.location()), passing, has_default);
+                run += &self.parameter(name, span_of(&parameter.location()), passing, has_default);
             }
         }
         let names = self.sites[first..].iter().filter_map(|site| match &site.kind {
@@ -253,7 +253,7 @@ impl Rewriter<'_> {
             _ => None,
         });
         let names: Vec<String> = names.collect();
-        statements + &self.look(&names)
+        run + &self.look(&names)
     }
 
     fn parameter_name(&self, syntax: &Syntax) -> Option<(Name, bool)> {
@@ -281,6 +281,11 @@ impl Rewriter<'_> {
             return String::new();
         }
         let value = name.clone();
-        self.leaf(Kind::Parameter { name, passing, has_default }, Role::Discarded, span, &value)
+        self.leaf_order(
+            Kind::Parameter { name, passing, has_default },
+            Role::Discarded,
+            span,
+            &value,
+        )
     }
 }

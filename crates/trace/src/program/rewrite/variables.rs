@@ -1,8 +1,10 @@
 //! Reading, writing and binding variables and constants.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use ruby_prism::{ConstantId, LocalVariableTargetNode, MultiWriteNode, NodeList, Visit};
+use rustc_hash::FxHashSet;
 
 use super::pictures::Look;
 use super::sharing::Sharing;
@@ -73,11 +75,14 @@ impl Rewriter<'_> {
                 None => terms.contains(&variable.name.as_bytes()),
             });
         let kind = Kind::Write { variable, operator: operator.clone() };
+        self.carrier.take_if(|_| !is_local && home != Home::Instance);
         // Such an assignment cannot fail, so the call's step stands for it.
         if operator.is_none() && is_local && !is_atomic && value.as_call_node().is_some() {
-            self.site(kind, role, span_of(&syntax.location()), |this, id| {
-                this.visit(value, Role::Assigned);
+            self.carrier = self.site(kind, role, span_of(&syntax.location()), |this, id| {
+                this.visit_next(value, Role::Assigned);
                 this.previous_operand().inspect(|&call| this.imply(call, id, Implication::Same));
+                this.note_assignment(id);
+                this.carrier
             });
         } else {
             self.recorded_with(kind, role, syntax, |this| {
@@ -111,7 +116,7 @@ impl Rewriter<'_> {
             return false;
         }
         if !matches!(operator, Some("||" | "&&")) {
-            self.visit(value, Role::Assigned);
+            self.visit_next(value, Role::Assigned);
             return false;
         }
         let (span, own) = (span_of(&value.location()), self.own('v'));
@@ -120,7 +125,7 @@ impl Rewriter<'_> {
                 span.start,
                 if sharing.is_some() { format!("{own}=(") } else { String::new() },
             );
-            this.visit(value, Role::Assigned);
+            this.visit_next(value, Role::Assigned);
             if let Some(sharing) = sharing {
                 let share = this.share(sharing);
                 this.insert(span.end, format!(");{share}{own}"));
@@ -277,17 +282,18 @@ impl Rewriter<'_> {
     }
 
     pub(super) fn log_targets(&mut self, targets: Vec<Bound>, source: SiteId) -> String {
-        let (mut statements, mut names) = (String::new(), Vec::new());
+        let (mut run, mut names) = (String::new(), Vec::new());
         for Bound { variable, span, index } in targets {
             if self.can_spell(&variable.name) {
                 let name = variable.name.clone();
                 names.push(name.to_string());
                 let kind = Kind::Target { variable, source, index };
-                statements += &self.leaf(kind, Role::Discarded, span, &name);
+                run += &self.leaf_order(kind, Role::Discarded, span, &name);
                 self.sites.last_mut().expect("it was just added").follows_unseen = names.len() == 1;
             }
         }
-        statements + &self.look(&names)
+        run += &self.look(&names);
+        self.log(&run)
     }
 
     /// Whether an insertion can refer to a variable. `class:` is a valid parameter, and insertions
@@ -296,8 +302,8 @@ impl Rewriter<'_> {
         const KEYWORDS: &str = "alias and begin break case class def do else elsif end ensure \
             false for if in module next nil not or redo rescue retry return self super then true \
             undef unless until when while yield __FILE__ __LINE__ __ENCODING__";
-        !KEYWORDS.split(' ').any(|keyword| keyword == name)
-            && (name.is_ascii() || self.file.decode(name.as_bytes()) == name)
+        static KNOWN: LazyLock<FxHashSet<&str>> = LazyLock::new(|| KEYWORDS.split(' ').collect());
+        !KNOWN.contains(name) && (name.is_ascii() || self.file.decode(name.as_bytes()) == name)
     }
 
     pub(super) fn targets(&self, syntax: &Syntax, index: Option<i64>) -> Vec<Bound> {
