@@ -27,7 +27,9 @@ module Girb
 
       class << self
         def look_deep(slot, values)
-          Tape.looks_deep(false) if (@allowance -= Tape.look_into(values, DEEP_OBJECTS) - 3) <= 0
+          # The values count as one, and each of their members as another.
+          @allowance += values.size - 1
+          Tape.looks_deep(false) if (@allowance -= Tape.look_into(values, DEEP_OBJECTS)) <= 0
           Tape.rest(slot) if count(slot) >= DEEP_SHARE
         end
 
