@@ -2,12 +2,13 @@
 //! `shapes.rb` and `table.rb` say what each one does, and do it where this cannot be loaded.
 //!
 //! It needs no Ruby headers, so one build serves every Ruby. Ruby's global lock guards its state. Ruby may
-//! unwind through any function that calls back into it, so none of those holds what must be dropped.
+//! unwind through any function that calls back into it, so none of those holds more than memory.
 
 #![allow(unsafe_code, reason = "Ruby's interface is C's")]
 
-mod album;
 mod methods;
+mod pictures;
+mod pieces;
 mod reel;
 mod ruby;
 mod shapes;

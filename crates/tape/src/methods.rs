@@ -2,10 +2,10 @@
 
 use std::ffi::{c_int, c_long, c_void};
 
-use crate::album;
-use crate::reel::{FRAME_STEP, Reel, mark};
-use crate::ruby::{self, Global, Id, NIL, TRUE, Value};
+use crate::reel::{ENTRIES, FRAME_STEP, REEL, Reel, Turn, in_order, mark};
+use crate::ruby::{self, FALSE, Global, Id, NIL, TRUE, Value};
 use crate::shapes::{self, Shape};
+use crate::{pictures, pieces};
 
 const SHALLOW_MEMBERS: usize = 32;
 const DEEP_MEMBERS: usize = 200;
@@ -17,9 +17,6 @@ const IS_LOOKUP: usize = 4;
 const HAS_VALUE: usize = 8;
 const HAS_SLOT: usize = 16;
 
-static REEL: Global<Reel> = Global::new(Reel::new());
-/// What Ruby code has appended since the reel was last used.
-static ENTRIES: Global<Value> = Global::new(NIL);
 static HOOKS: Global<[Id; 4]> = Global::new([Id(0); 4]);
 
 /// The methods of `Log` that the tape calls.
@@ -57,6 +54,8 @@ pub fn install() {
         ruby::define(tape, c"size", size as _, 0);
         ruby::define(tape, c"hold", hold as _, 0);
         ruby::define(tape, c"take", take as _, 0);
+        ruby::define(tape, c"open", pieces::open as _, 1);
+        ruby::define(tape, c"discard", pieces::discard as _, 1);
         ruby::define(tape, c"latest", latest as _, 1);
         ruby::define(tape, c"take_counts", take_counts as _, 0);
         ruby::define(tape, c"resting?", is_resting as _, 1);
@@ -68,27 +67,9 @@ pub fn install() {
 
 extern "C" fn mark_entries(_: *mut c_void) {
     REEL.read(|reel| {
-        let values = reel.entries.iter().chain(&reel.fiber);
+        let values = reel.entries.iter().chain(&reel.pictures).chain(&reel.fiber);
         values.filter(|value| !value.is_immediate()).for_each(|&value| ruby::rb_gc_mark(value));
     });
-    album::mark();
-}
-
-/// Changes the reel, once it has all that came before.
-fn in_order<R>(change: impl FnOnce(&mut Reel) -> R) -> R {
-    let appended = ENTRIES.read(|entries| *entries);
-    if appended.array_size() > 0 {
-        collect(appended);
-    }
-    REEL.with(change)
-}
-
-#[cold]
-fn collect(appended: Value) {
-    let values =
-        (0..appended.array_size()).map(|index| ruby::rb_ary_entry(appended, index as c_long));
-    REEL.with(|reel| reel.entries.extend(values));
-    ruby::rb_ary_clear(appended);
 }
 
 /// The first `N` arguments of a method, and the run of orders that follows them.
@@ -146,30 +127,25 @@ fn look(log: Value, slot: usize, first: Value, others: &[Value]) {
 }
 
 extern "C" fn glance(_: Value, value: Value) -> Value {
-    let Some(picture) = album::picture(value, SHALLOW_MEMBERS) else { return NIL };
-    in_order(|reel| reel.add(mark::PICTURE, picture));
-    TRUE
+    pictures::take(value, SHALLOW_MEMBERS).map_or(NIL, |_| TRUE)
 }
 
 extern "C" fn look_into(log: Value, queue: Value, limit: Value) -> Value {
     let mut index = 0;
     while index < queue.array_size().min(limit.size()) {
-        let value = ruby::rb_ary_entry(queue, index as c_long);
+        let (value, has_room) = (queue.at(index), queue.array_size() < limit.size());
         index += 1;
-        let shape = shapes::shape(value);
-        let variables = || (shape == Shape::Object).then(|| shapes::of_variables(log, value));
-        let Some(picture) = shapes::picture(value, DEEP_MEMBERS).or_else(variables) else {
-            continue;
-        };
-        in_order(|reel| reel.add(mark::PICTURE, picture));
-        let [size, members] = [1, 2].map(|index| ruby::rb_ary_entry(picture, index));
-        let opens = if shape == Shape::Object {
-            size.size() / 2 <= FEW_VARIABLES
-        } else {
-            shape > Shape::String
-        };
-        if opens && queue.array_size() < limit.size() {
-            ruby::rb_ary_concat(queue, members);
+        if let Some(count) = pictures::take(value, DEEP_MEMBERS).filter(|_| has_room) {
+            REEL.read(|reel| {
+                let members = &reel.pictures[reel.pictures.len() - count..];
+                members.iter().for_each(|&member| _ = ruby::rb_ary_push(queue, member));
+            });
+        } else if shapes::shape(value) == Shape::Object {
+            let picture = shapes::of_variables(log, value);
+            in_order(|reel| reel.add(mark::PICTURE, picture));
+            if has_room && picture.at(1).size() / 2 <= FEW_VARIABLES {
+                ruby::rb_ary_concat(queue, picture.at(2));
+            }
         }
     }
     Value::from_size(index)
@@ -238,8 +214,8 @@ extern "C" fn tidy(log: Value) -> Value {
         return NIL;
     }
     let collections = ruby::rb_gc_count();
-    if !REEL.with(|reel| reel.cut(collections)) {
-        Hook::Turn.call(log, &[]);
+    if let Some(turn) = REEL.with(|reel| reel.cut(collections)) {
+        Hook::Turn.call(log, &[if turn == Turn::Pressed { TRUE } else { FALSE }]);
     }
     TRUE
 }
@@ -257,10 +233,9 @@ extern "C" fn take(_: Value) -> Value {
     in_order(|_| ());
     let pieces = ruby::rb_ary_new_capa(3);
     REEL.read(|reel| {
-        reel.pieces().for_each(|piece| _ = ruby::rb_ary_push(pieces, ruby::array(piece)))
+        reel.stretches().for_each(|it| _ = ruby::rb_ary_push(pieces, pieces::close(it)))
     });
     REEL.with(Reel::clear);
-    album::clear();
     pieces
 }
 

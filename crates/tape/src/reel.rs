@@ -2,7 +2,7 @@
 
 use std::os::fd::{AsFd, AsRawFd};
 
-use crate::ruby::{NIL, Value};
+use crate::ruby::{self, Global, NIL, Value};
 
 pub const FRAME_STEP: usize = 1 << 26;
 /// How many shallow looks a place takes before it rests.
@@ -36,10 +36,50 @@ struct Place {
     is_resting: bool,
 }
 
+/// A part of the reel.
+pub struct Stretch<'a> {
+    pub entries: &'a [Value],
+    pub pictures: &'a [Value],
+    pub texts: &'a [u8],
+}
+
+/// A place in the entries, in the pictures and in their texts.
+type Cut = [usize; 3];
+
+/// Why Ruby should take the entries.
+#[derive(PartialEq)]
+pub enum Turn {
+    Routine,
+    /// The log may be costing the program memory or descriptors.
+    Pressed,
+}
+
+pub static REEL: Global<Reel> = Global::new(Reel::new());
+/// What Ruby code has appended since the reel was last used.
+pub static ENTRIES: Global<Value> = Global::new(NIL);
+
+/// Changes the reel, once it has all that came before.
+pub fn in_order<R>(change: impl FnOnce(&mut Reel) -> R) -> R {
+    let appended = ENTRIES.read(|entries| *entries);
+    if appended.array_size() > 0 {
+        collect(appended);
+    }
+    REEL.with(change)
+}
+
+#[cold]
+fn collect(appended: Value) {
+    REEL.with(|reel| reel.entries.extend((0..appended.array_size()).map(|it| appended.at(it))));
+    ruby::rb_ary_clear(appended);
+}
+
 pub struct Reel {
     pub entries: Vec<Value>,
+    /// As `pictures.rs` says.
+    pub pictures: Vec<Value>,
+    pub texts: Vec<u8>,
     /// Where the chunk before the open one begins, and where the open one does.
-    cuts: [usize; 2],
+    cuts: [Cut; 2],
     chunks: usize,
     /// Something holds on to the open chunk, so it must not be joined to others.
     pub is_held: bool,
@@ -66,7 +106,9 @@ impl Reel {
     pub const fn new() -> Reel {
         Reel {
             entries: Vec::new(),
-            cuts: [0; 2],
+            pictures: Vec::new(),
+            texts: Vec::new(),
+            cuts: [[0; 3]; 2],
             chunks: 0,
             is_held: false,
             collections: 0,
@@ -86,21 +128,26 @@ impl Reel {
     }
 
     pub fn is_full(&self) -> bool {
-        self.entries.len() - self.cuts[1] > CHUNK_ENTRIES
+        self.entries.len() - self.cuts[1][0] > CHUNK_ENTRIES
     }
 
-    /// Ends the open chunk, unless Ruby should take the entries now. Returns whether it did.
+    fn end(&self) -> Cut {
+        [self.entries.len(), self.pictures.len(), self.texts.len()]
+    }
+
+    /// Ends the open chunk, unless Ruby should take the entries now.
     /// The log can cost the program memory only once Ruby has collected, or else descriptors.
-    pub fn cut(&mut self, collections: usize) -> bool {
+    pub fn cut(&mut self, collections: usize) -> Option<Turn> {
         self.chunks += 1;
         let has_collected = std::mem::replace(&mut self.collections, collections) != collections;
-        if self.is_held || has_collected || self.chunks >= JOINED_CHUNKS || self.has_opened_files()
-        {
-            return false;
+        if has_collected || self.has_opened_files() {
+            return Some(Turn::Pressed);
         }
-        self.cuts = [self.cuts[1], self.entries.len()];
-        self.fiber = [NIL; 2];
-        true
+        if self.is_held || self.entries.len() > JOINED_CHUNKS * CHUNK_ENTRIES {
+            return Some(Turn::Routine);
+        }
+        (self.cuts, self.fiber) = ([self.cuts[1], self.end()], [NIL; 2]);
+        None
     }
 
     fn has_opened_files(&mut self) -> bool {
@@ -112,16 +159,21 @@ impl Reel {
     }
 
     /// A hold is on a chunk and the one before it, so whichever may be held come apart from the rest.
-    pub fn pieces(&self) -> impl Iterator<Item = &[Value]> {
+    pub fn stretches(&self) -> impl Iterator<Item = Stretch<'_>> {
         let [earlier, open] = if self.is_held { self.cuts } else { [self.cuts[1]; 2] };
-        let (joined, open) = self.entries.split_at(open);
-        let (joined, earlier) = joined.split_at(earlier);
-        [joined, earlier].into_iter().filter(|piece| !piece.is_empty()).chain([open])
+        let closed = [[[0; 3], earlier], [earlier, open]].into_iter().filter(|it| it[0] != it[1]);
+        closed.chain([[open, self.end()]]).map(|[start, end]| Stretch {
+            entries: &self.entries[start[0]..end[0]],
+            pictures: &self.pictures[start[1]..end[1]],
+            texts: &self.texts[start[2]..end[2]],
+        })
     }
 
     pub fn clear(&mut self) {
         self.entries.clear();
-        (self.cuts, self.chunks, self.is_held, self.fiber) = ([0; 2], 0, false, [NIL; 2]);
+        self.pictures.clear();
+        self.texts.clear();
+        (self.cuts, self.is_held, self.fiber) = ([[0; 3]; 2], false, [NIL; 2]);
     }
 
     /// The values of the steps, the newest first.

@@ -44,10 +44,10 @@ unsafe extern "C" {
 
     pub safe fn rb_ary_clear(array: Value) -> Value;
     pub safe fn rb_ary_concat(array: Value, other: Value) -> Value;
-    pub safe fn rb_ary_entry(array: Value, index: c_long) -> Value;
     pub safe fn rb_ary_new_capa(capacity: c_long) -> Value;
     pub safe fn rb_ary_push(array: Value, value: Value) -> Value;
     pub safe fn rb_ary_store(array: Value, index: c_long, value: Value);
+    pub safe fn rb_enc_associate_index(string: Value, encoding: c_int) -> Value;
     pub safe fn rb_enc_get_index(string: Value) -> c_int;
     pub safe fn rb_fiber_current() -> Value;
     pub safe fn rb_gc_count() -> usize;
@@ -63,12 +63,14 @@ unsafe extern "C" {
     pub safe fn rb_obj_id(object: Value) -> Value;
     pub safe fn rb_obj_instance_variables(object: Value) -> Value;
     pub safe fn rb_singleton_class(object: Value) -> Value;
-    pub safe fn rb_str_hash_cmp(string: Value, other: Value) -> c_int;
+    pub safe fn rb_str_buf_new(capacity: c_long) -> Value;
+    pub safe fn rb_str_resize(string: Value, bytes: c_long) -> Value;
     pub safe fn rb_str_subseq(string: Value, start: c_long, bytes: c_long) -> Value;
     pub safe fn rb_struct_aref(record: Value, index: Value) -> Value;
     pub safe fn rb_struct_members(record: Value) -> Value;
     pub safe fn rb_sym2id(symbol: Value) -> Id;
     pub safe fn rb_thread_current() -> Value;
+    safe fn rb_ary_entry(array: Value, index: c_long) -> Value;
     safe fn rb_const_get(owner: Value, name: Id) -> Value;
     safe fn rb_gc_register_mark_object(object: Value);
     safe fn rb_id2sym(name: Id) -> Value;
@@ -104,8 +106,17 @@ impl Value {
         self.0 >> 1
     }
 
-    pub fn address(self) -> usize {
+    pub fn bits(self) -> usize {
         self.0
+    }
+
+    pub fn immediate(bits: usize) -> Option<Value> {
+        Some(Value(bits)).filter(|it| it.is_immediate())
+    }
+
+    /// Of an array.
+    pub fn at(self, index: usize) -> Value {
+        rb_ary_entry(self, index as c_long)
     }
 
     pub fn is_truthy(self) -> bool {

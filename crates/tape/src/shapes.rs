@@ -4,7 +4,7 @@ use std::ffi::{c_int, c_long};
 
 use crate::ruby::{self, Global, NIL, Value, kind};
 
-const BYTES_PER_MEMBER: usize = 12;
+pub const BYTES_PER_MEMBER: usize = 12;
 const SMALL: isize = 1 << 60;
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -73,10 +73,10 @@ pub fn picture(value: Value, members: usize) -> Option<Value> {
         }
         Shape::Array => {
             let size = value.array_size();
-            let count = size.min(members) as c_long;
-            let contents = ruby::rb_ary_new_capa(count);
+            let count = size.min(members);
+            let contents = ruby::rb_ary_new_capa(count as c_long);
             for index in 0..count {
-                ruby::rb_ary_push(contents, ruby::rb_ary_entry(value, index));
+                ruby::rb_ary_push(contents, value.at(index));
             }
             (size, contents)
         }
@@ -98,14 +98,18 @@ pub fn picture(value: Value, members: usize) -> Option<Value> {
 }
 
 fn framed(object: Value, size: usize, contents: Value) -> Value {
-    ruby::array(&[object, Value::from_size(size * 2 + usize::from(object.is_frozen())), contents])
+    ruby::array(&[object, sized(object, size), contents])
+}
+
+pub fn sized(object: Value, size: usize) -> Value {
+    Value::from_size(size * 2 + usize::from(object.is_frozen()))
 }
 
 fn of_named(object: Value, names: Value, member: impl Fn(usize, Value) -> Value) -> Value {
     let count = names.array_size();
     let pairs = ruby::rb_ary_new_capa(count as c_long * 2);
     for index in 0..count {
-        let name = ruby::rb_ary_entry(names, index as c_long);
+        let name = names.at(index);
         add_pair(name, member(index, name), pairs);
     }
     framed(object, count, pairs)

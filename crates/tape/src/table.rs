@@ -105,14 +105,14 @@ fn reference(value: Value) -> isize {
 extern "C" fn replace_values(_: Value, entries: Value, start: Value, finish: Value) -> Value {
     let (facts, read) = known().read_fact;
     for pair in (start.size() / 2..finish.size() / 2).rev() {
-        let index = pair as c_long * 2;
-        let [key, value] = [index, index + 1].map(|it| ruby::rb_ary_entry(entries, it));
+        let index = pair * 2;
+        let [key, value] = [index, index + 1].map(|it| entries.at(it));
         let number = match key.size() {
             mark::PICTURE => add_picture(value),
             mark::FACT => reference(facts.call(read, &[value])),
             _ => reference(value),
         };
-        ruby::rb_ary_store(entries, index + 1, Value::from_integer(number));
+        ruby::rb_ary_store(entries, index as c_long + 1, Value::from_integer(number));
     }
     NIL
 }
@@ -134,7 +134,7 @@ extern "C" fn describe_waiting(_: Value, members: Value) -> Value {
             1 => members.size(),
             _ => OLDER_MEMBERS,
         };
-        describe(ruby::rb_ary_entry(waiting, index as c_long), limit);
+        describe(waiting.at(index), limit);
         index += 1;
     }
     ruby::rb_ary_clear(waiting)
@@ -171,7 +171,7 @@ fn add_last_picture(object: Value, shape: Shape, members: usize) {
     let variables = || has_variables.then(|| shapes::of_variables(NIL, object));
     let Some(picture) = shapes::picture(object, limit).or_else(variables) else { return };
     if !is_whole && shape != Shape::String {
-        let count = ruby::rb_ary_entry(picture, 2).array_size();
+        let count = picture.at(2).array_size();
         TABLE.with(|table| table.budget -= count as isize);
     }
     add_row(LAST_PICTURE_ROW, picture);
@@ -186,7 +186,7 @@ fn add_picture(picture: Value) -> isize {
 }
 
 fn add_row(kind: isize, picture: Value) {
-    let [object, size, contents] = [0, 1, 2].map(|index| ruby::rb_ary_entry(picture, index));
+    let [object, size, contents] = [0, 1, 2].map(|index| picture.at(index));
     add([kind, reference(object), size.size() as isize]);
     if shapes::shape(contents) == Shape::String {
         add_text(Some(contents), usize::MAX);
@@ -194,7 +194,7 @@ fn add_row(kind: isize, picture: Value) {
     }
     add([NO_TEXT, 0, contents.array_size() as isize]);
     for index in 0..contents.array_size() {
-        add([reference(ruby::rb_ary_entry(contents, index as c_long))]);
+        add([reference(contents.at(index))]);
     }
 }
 
@@ -206,7 +206,7 @@ fn add_text(text: Option<Value>, limit: usize) {
 }
 
 extern "C" fn pack(_: Value, numbers: Value, bytes: Value) -> Value {
-    let number = |index| ruby::rb_ary_entry(numbers, index as c_long).integer().unwrap_or(0);
+    let number = |index| numbers.at(index).integer().unwrap_or(0);
     let size = numbers.array_size();
     for start in (0..size).step_by(PACKED_AT_ONCE) {
         let count = PACKED_AT_ONCE.min(size - start);

@@ -4,6 +4,7 @@ require_relative "channel"
 require_relative "facts"
 require_relative "pinned"
 require_relative "table"
+require_relative "tape"
 
 module Girb
   module Recorder
@@ -20,29 +21,32 @@ module Girb
       ROUTINE_BUDGET = 2000
 
       class << self
-        # Returns the fields of one batch. The chunks' entries are used up.
+        # Returns the fields of one batch. The chunks' pieces are used up.
         def encode(chunks, subjects, budget)
           Table.start(budget)
           subjects = subjects.girb_map { |subject| Table.reference(subject) }
           @stretches = 0
           index = chunks.size
-          add_entries(chunks[index][1]) while (index -= 1) >= 0
+          lists = []
+          add_entries(lists[index] = Tape.open(chunks[index][1])) while (index -= 1) >= 0
           Table.describe_waiting(RECENT_MEMBERS)
           add_standing_facts(budget == FAILURE_BUDGET)
-          [*packed(chunks), Channel.numbers(subjects), *Table.finish]
+          [*packed(chunks, lists), Channel.numbers(subjects), *Table.finish]
         ensure
           [Table::REFERENCES, Table::WAITING, Table::OBJECTS, Facts::WHOLE].girb_each { |held| held.girb_clear }
         end
 
         private
 
-        def packed(chunks)
+        def packed(chunks, lists)
           pieces = []
           bytes = "".girb_b
-          chunks.girb_each do |position, entries|
-            pieces << position << entries.size
+          chunks.girb_each do |position, piece|
+            entries = lists.girb_shift
+            pieces << position << piece[0]
             Table.pack(entries, bytes)
             entries.girb_clear
+            Tape.discard(piece)
           end
           [Channel.numbers(pieces), bytes]
         end

@@ -23,13 +23,13 @@ module Girb
       @sent = 0
 
       class << self
-        def turn
+        def turn(may_be_pressed)
           return unless LOCK.girb_try_lock
 
           begin
             Recorder.sheltered do
               Window.close
-              relieve if Pressure.high?
+              relieve if may_be_pressed && Pressure.high?
             end
           ensure
             LOCK.girb_unlock

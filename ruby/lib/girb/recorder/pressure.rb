@@ -22,7 +22,7 @@ module Girb
         def high?
           allocated = GC.girb_stat(:total_allocated_objects)
           # Closing a chunk allocates too.
-          quiet = allocated - @allocated < 8
+          quiet = allocated - @allocated < 16
           @allocated = allocated
           quiet ? false : many_bytes? || many_objects? || short_of_descriptors?
         end

@@ -8,6 +8,7 @@ require_relative "log"
 require_relative "pinned"
 require_relative "ractors"
 require_relative "shapes"
+require_relative "tape"
 require_relative "texts"
 require_relative "window"
 
@@ -46,7 +47,7 @@ module Girb
         def install(source)
           @pattern = Regexp.new(source, Regexp::NOENCODING)
           IO.prepend(Writes)
-          Window::WATCHERS << proc { |chunk| search(chunk[1]) }
+          Window::WATCHERS << proc { |chunk| search(Tape.open(chunk[1])) unless @is_made || @writes > 0 }
           Endings::LAST_WORDS << proc { Channel.tell("unquoted", @head, @tail) if @writes == 0 }
         end
 

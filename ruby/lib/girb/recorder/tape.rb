@@ -70,7 +70,7 @@ module Girb
 
       # Starts a run of a method, block or file. A block names the frame that it closes over.
       def enter(site, arm, receiver, outer, *run)
-        turn if ENTRIES.size > CHUNK_ENTRIES
+        turn(true) if ENTRIES.size > CHUNK_ENTRIES
         number = NUMBERS.of(FIBERS.running, nil) || switch
         frame = (LAST_FRAME[0] += FRAME_STEP)
         ENTRIES << (frame + site) << receiver << outer << number
@@ -92,7 +92,7 @@ module Girb
       def lap(arm, frame, receiver, *run)
         count(arm)
         if ENTRIES.size > CHUNK_ENTRIES
-          turn
+          turn(true)
           fiber
           ENTRIES << (frame + Mark::RECEIVER) << receiver
         end
@@ -104,7 +104,7 @@ module Girb
       def fiber = NUMBERS.of(FIBERS.running, nil) || switch
 
       # Ends the open chunk if it is full.
-      def tidy = (turn if ENTRIES.size > CHUNK_ENTRIES)
+      def tidy = (turn(true) if ENTRIES.size > CHUNK_ENTRIES)
 
       # How many entries `take` would give.
       def size = ENTRIES.size
@@ -112,11 +112,19 @@ module Girb
       # Keeps the open chunk and the one before it apart. Only the twin joins chunks.
       def hold = nil
 
-      # Gives up the entries, as one chunk or more. The last is the one that was open.
+      # Gives up the entries, as one piece or more. The last is the chunk that was open. A piece is a list that
+      # begins with its size.
       def take
         NUMBERS.girb_clear
-        [ENTRIES.girb_slice!(0, ENTRIES.size)]
+        entries = ENTRIES.girb_slice!(0, ENTRIES.size)
+        [[entries.size, entries]]
       end
+
+      # The entries of a piece.
+      def open(piece) = piece[1]
+
+      # Frees its memory now, which Ruby would otherwise count towards the next collection.
+      def discard(piece) = piece[1].girb_clear
 
       # The values of the last steps, the newest first.
       def latest(count)

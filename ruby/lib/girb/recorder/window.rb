@@ -10,7 +10,7 @@ module Girb
     #
     # Kept are the start and the end of the running test, a little of the tests before it, and the chunks
     # that are held: the start of the program, the latest write of each place that sets shared state, and
-    # the first run of each piece of code. A chunk is `[position, entries, holds, is_sample_of_cost]`.
+    # the first run of each piece of code. A chunk is `[position, piece, holds, is_sample_of_cost]`.
     module Window
       using Pinned
 
@@ -71,8 +71,8 @@ module Girb
           index = -1
           while (index += 1) < pieces.size
             chunk = [@closed, pieces[index], 0]
-            @closed += chunk[1].size
-            chunk[2] += 1 if @tests == 0 && (@opening -= chunk[1].size) > 0
+            @closed += chunk[1][0]
+            chunk[2] += 1 if @tests == 0 && (@opening -= chunk[1][0]) > 0
             is_last = index == pieces.size - 1
             Samples.choose(chunk, is_last, is_last && @is_sample) if Samples.on?
             hold(chunk) if is_last
@@ -120,15 +120,15 @@ module Girb
         end
 
         def expired?(chunk)
-          finish = chunk[0] + chunk[1].size
+          finish = chunk[0] + chunk[1][0]
           finish < @floor || finish < @closed - (finish <= @start ? RECENT : TAIL)
         end
 
-        def lasts?(chunk) = chunk[2] > 0 || (chunk[0] + chunk[1].size > @start && chunk[0] < @start + HEAD)
+        def lasts?(chunk) = chunk[2] > 0 || (chunk[0] + chunk[1][0] > @start && chunk[0] < @start + HEAD)
 
         def retire
           chunk = @recent.girb_shift
-          return unless lasts?(chunk)
+          return Tape.discard(chunk[1]) unless lasts?(chunk)
 
           @older << chunk
           @older = @older.girb_select { |older| lasts?(older) } if @floor > 0 && @older.size % PRUNED_CHUNKS == 0
