@@ -6,7 +6,7 @@ use crate::report::SourceLine;
 
 const WHOLE: usize = 9;
 /// Beside the first line, and those that open a clause.
-const LINES: usize = 11;
+const LINES: usize = 13;
 /// So many of the wanted lines are shown even if they ran only in another call.
 const ALWAYS: usize = 2;
 /// Then so many more go before the neighbours of the suspect.
@@ -88,7 +88,7 @@ mod tests {
     #[test]
     fn lines_that_the_failure_depends_on_go_before_the_suspects_neighbours() {
         let (source, all) = (format!("def a\n{}end", " b\n".repeat(40)), Vec::from_iter(1..=41));
-        assert_eq!(shown(&source, &all, &[30, 30, 3]), "1 …3 …24 25 26 27 28 29 30 31 32 33");
-        assert_eq!(shown(&source, &[], &[2]), "1 2 3 4 5 6 7 8 9 10 11 12");
+        assert_eq!(shown(&source, &all, &[30, 30, 3]), "1 …3 …22 23 24 25 26 27 28 29 30 31 32 33");
+        assert_eq!(shown(&source, &[], &[2]), "1 2 3 4 5 6 7 8 9 10 11 12 13 14");
     }
 }

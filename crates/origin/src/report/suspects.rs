@@ -81,8 +81,7 @@ fn method(page: &mut Page, failure: &Failure, suspect: &Suspect, confidence: Con
     let last = failure.source.last().map_or(0, |it| it.line);
     page.gutter = page.gutter.max(last.to_string().len() + 1);
     let arrow = format!("{}{} ", " ".repeat(page.gutter), page.paint(FRAME, "-->"));
-    let name = without_namespace(&suspect.method);
-    let place = format!("{} in {name} (confidence: {sureness})", suspect.location);
+    let place = format!("{} in {} (confidence: {sureness})", suspect.location, suspect.method);
     page.wrapped(&arrow, page.gutter + 4, &printable(&place), anstyle::Style::new());
     let margin = failure.source.iter().map(SourceLine::margin).min().unwrap_or(0);
     let raised_at = failure.raised_at.as_ref().filter(|it| failure.lists(it));
