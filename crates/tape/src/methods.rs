@@ -2,7 +2,7 @@
 
 use std::ffi::{c_int, c_long, c_void};
 
-use crate::reel::{ENTRIES, FRAME_STEP, REEL, Reel, Turn, in_order, mark};
+use crate::reel::{ENTRIES, FRAME_STEP, REEL, Reel, in_order, mark};
 use crate::ruby::{self, FALSE, Global, Id, NIL, TRUE, Value};
 use crate::shapes::{self, Shape};
 use crate::{pictures, pieces};
@@ -10,6 +10,7 @@ use crate::{pictures, pieces};
 const SHALLOW_MEMBERS: usize = 32;
 const DEEP_MEMBERS: usize = 200;
 const FEW_VARIABLES: usize = 8;
+const OBJECTS_PER_TURN: usize = 50_000;
 
 /// What an order holds beside its key, in multiples of `FRAME_STEP`.
 const OTHERS: usize = 3;
@@ -213,9 +214,10 @@ extern "C" fn tidy(log: Value) -> Value {
     if !in_order(|reel| reel.is_full()) {
         return NIL;
     }
-    let collections = ruby::rb_gc_count();
-    if let Some(turn) = REEL.with(|reel| reel.cut(collections)) {
-        Hook::Turn.call(log, &[if turn == Turn::Pressed { TRUE } else { FALSE }]);
+    // Many bytes soon cause a collection, but many objects can fill a large heap without one.
+    let growth = ruby::rb_gc_count() + ruby::allocated_objects() / OBJECTS_PER_TURN;
+    if let Some(turn) = REEL.with(|reel| reel.cut(growth)) {
+        Hook::Turn.call(log, &[if turn.has_opened_files { TRUE } else { FALSE }]);
     }
     TRUE
 }

@@ -15,27 +15,36 @@ const REMEMBERED: usize = 1024;
 pub fn close(Stretch { entries, pictures, texts }: Stretch) -> Value {
     let mut objects = Vec::with_capacity(entries.len() / 8);
     let mut places = [u32::MAX; REMEMBERED];
-    let mut word = |&value: &Value| {
-        if value.is_immediate() {
-            return value.bits().to_ne_bytes();
-        }
-        let place = &mut places[value.bits() / WORD % REMEMBERED];
-        if objects.get(*place as usize) != Some(&value) {
-            *place = objects.len() as u32;
-            objects.push(value);
-        }
-        // Like an address, this is no immediate value.
-        ((*place as usize + 1) * WORD).to_ne_bytes()
-    };
     let mut words = Vec::with_capacity(entries.len() + pictures.len());
-    words.extend(entries.iter().map(|it| it.bits().to_ne_bytes()));
+    for part in [entries, pictures] {
+        words.extend(part.iter().map(|it| it.bits().to_ne_bytes()));
+    }
+    let (own, pictured) = words.split_at_mut(entries.len());
     // A key is an integer.
-    words.iter_mut().zip(entries).skip(1).step_by(2).for_each(|(own, value)| *own = word(value));
-    words.extend(pictures.iter().map(&mut word));
+    for [_, word] in own.as_chunks_mut().0 {
+        refer(word, &mut objects, &mut places);
+    }
+    pictured.iter_mut().for_each(|word| refer(word, &mut objects, &mut places));
     let string = ruby::rb_str_buf_new((words.len() * WORD + texts.len()) as c_long);
     [words.as_flattened(), texts].into_iter().for_each(|bytes| string.append(bytes));
     let [size, count] = [entries.len(), pictures.len()].map(Value::from_size);
     ruby::array(&[size, string, ruby::array(&objects), count])
+}
+
+/// Turns an object's address into its place. `places` remembers those of the latest.
+#[inline(always)]
+fn refer(word: &mut [u8; WORD], objects: &mut Vec<Value>, places: &mut [u32; REMEMBERED]) {
+    let value = Value::from_bits(usize::from_ne_bytes(*word));
+    if value.is_immediate() {
+        return;
+    }
+    let place = &mut places[value.bits() / WORD % REMEMBERED];
+    if objects.get(*place as usize) != Some(&value) {
+        *place = objects.len() as u32;
+        objects.push(value);
+    }
+    // Like an address, this is no immediate value.
+    *word = ((*place as usize + 1) * WORD).to_ne_bytes();
 }
 
 /// The twin of `Tape#open`.
@@ -46,8 +55,8 @@ pub extern "C" fn open(_: Value, piece: Value) -> Value {
     let (words, mut texts) = bytes.split_at((size + piece.at(3).size()) * WORD);
     let (entries, pictures) = words.as_chunks().0.split_at(size);
     let value = |word: &[u8; WORD]| {
-        let bits = usize::from_ne_bytes(*word);
-        Value::immediate(bits).unwrap_or_else(|| objects.at(bits / WORD - 1))
+        let own = Value::from_bits(usize::from_ne_bytes(*word));
+        if own.is_immediate() { own } else { objects.at(own.bits() / WORD - 1) }
     };
     let mut pictures = pictures.iter().map(value);
     let list = ruby::rb_ary_new_capa(size as c_long);

@@ -46,12 +46,9 @@ pub struct Stretch<'a> {
 /// A place in the entries, in the pictures and in their texts.
 type Cut = [usize; 3];
 
-/// Why Ruby should take the entries.
-#[derive(PartialEq)]
-pub enum Turn {
-    Routine,
-    /// The log may be costing the program memory or descriptors.
-    Pressed,
+/// Ruby should take the entries now.
+pub struct Turn {
+    pub has_opened_files: bool,
 }
 
 pub static REEL: Global<Reel> = Global::new(Reel::new());
@@ -59,6 +56,7 @@ pub static REEL: Global<Reel> = Global::new(Reel::new());
 pub static ENTRIES: Global<Value> = Global::new(NIL);
 
 /// Changes the reel, once it has all that came before.
+#[inline(always)]
 pub fn in_order<R>(change: impl FnOnce(&mut Reel) -> R) -> R {
     let appended = ENTRIES.read(|entries| *entries);
     if appended.array_size() > 0 {
@@ -83,7 +81,7 @@ pub struct Reel {
     chunks: usize,
     /// Something holds on to the open chunk, so it must not be joined to others.
     pub is_held: bool,
-    collections: usize,
+    growth: usize,
     next_descriptor: i32,
     /// The fiber that logged last, and its number. Each chunk names it again.
     pub fiber: [Value; 2],
@@ -111,7 +109,7 @@ impl Reel {
             cuts: [[0; 3]; 2],
             chunks: 0,
             is_held: false,
-            collections: 0,
+            growth: 0,
             next_descriptor: 0,
             fiber: [NIL; 2],
             last_frame: 0,
@@ -135,16 +133,14 @@ impl Reel {
         [self.entries.len(), self.pictures.len(), self.texts.len()]
     }
 
-    /// Ends the open chunk, unless Ruby should take the entries now.
-    /// The log can cost the program memory only once Ruby has collected, or else descriptors.
-    pub fn cut(&mut self, collections: usize) -> Option<Turn> {
+    /// Ends the open chunk, unless Ruby should take the entries. It must look at the memory whenever `growth` has moved.
+    pub fn cut(&mut self, growth: usize) -> Option<Turn> {
         self.chunks += 1;
-        let has_collected = std::mem::replace(&mut self.collections, collections) != collections;
-        if has_collected || self.has_opened_files() {
-            return Some(Turn::Pressed);
-        }
-        if self.is_held || self.entries.len() > JOINED_CHUNKS * CHUNK_ENTRIES {
-            return Some(Turn::Routine);
+        let has_grown = std::mem::replace(&mut self.growth, growth) != growth;
+        let has_opened_files = self.has_opened_files();
+        let is_long = self.entries.len() > JOINED_CHUNKS * CHUNK_ENTRIES;
+        if has_grown || has_opened_files || is_long || self.is_held {
+            return Some(Turn { has_opened_files });
         }
         (self.cuts, self.fiber) = ([self.cuts[1], self.end()], [NIL; 2]);
         None

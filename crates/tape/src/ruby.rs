@@ -2,6 +2,7 @@
 
 use std::cell::UnsafeCell;
 use std::ffi::{CStr, c_char, c_int, c_long, c_void};
+use std::sync::OnceLock;
 
 #[repr(transparent)]
 #[derive(Clone, Copy, PartialEq)]
@@ -73,6 +74,7 @@ unsafe extern "C" {
     safe fn rb_ary_entry(array: Value, index: c_long) -> Value;
     safe fn rb_const_get(owner: Value, name: Id) -> Value;
     safe fn rb_gc_register_mark_object(object: Value);
+    safe fn rb_gc_stat(name: Value) -> usize;
     safe fn rb_id2sym(name: Id) -> Value;
     safe fn rb_obj_frozen_p(object: Value) -> Value;
     safe fn rb_obj_is_kind_of(object: Value, class: Value) -> Value;
@@ -110,8 +112,8 @@ impl Value {
         self.0
     }
 
-    pub fn immediate(bits: usize) -> Option<Value> {
-        Some(Value(bits)).filter(|it| it.is_immediate())
+    pub fn from_bits(bits: usize) -> Value {
+        Value(bits)
     }
 
     /// Of an array.
@@ -200,6 +202,12 @@ pub fn string(bytes: &[u8]) -> Value {
 pub fn id(name: &CStr) -> Id {
     // SAFETY: it ends in a zero.
     unsafe { rb_intern(name.as_ptr()) }
+}
+
+/// Since the process began.
+pub fn allocated_objects() -> usize {
+    static NAME: OnceLock<Value> = OnceLock::new();
+    rb_gc_stat(*NAME.get_or_init(|| rb_id2sym(id(c"total_allocated_objects"))))
 }
 
 /// A constant of `Girb::Recorder`.

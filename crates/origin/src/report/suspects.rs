@@ -84,7 +84,8 @@ fn method(page: &mut Page, failure: &Failure, suspect: &Suspect, confidence: Con
     let place = format!("{} in {} (confidence: {sureness})", suspect.location, suspect.method);
     page.wrapped(&arrow, page.gutter + 4, &printable(&place), anstyle::Style::new());
     let margin = failure.source.iter().map(SourceLine::margin).min().unwrap_or(0);
-    let raised_at = failure.raised_at.as_ref().filter(|it| failure.lists(it));
+    let handled_at = failure.handled.as_ref().and_then(|it| it.raised_at.as_ref());
+    let raised_at = handled_at.into_iter().chain(&failure.raised_at).find(|it| failure.lists(it));
     for line in &failure.source {
         if line.follows_gap {
             page.line(&page.paint(FRAME, &format!("{:>1$}", "...", page.gutter)));

@@ -23,13 +23,13 @@ module Girb
       @sent = 0
 
       class << self
-        def turn(may_be_pressed)
+        def turn(may_have_opened_files)
           return unless LOCK.girb_try_lock
 
           begin
             Recorder.sheltered do
               Window.close
-              relieve if may_be_pressed && Pressure.high?
+              relieve if Pressure.high?(may_have_opened_files)
             end
           ensure
             LOCK.girb_unlock

@@ -47,7 +47,7 @@ module Girb
 
         private
 
-        def turn(may_be_pressed) = Handover.turn(may_be_pressed)
+        def turn(may_have_opened_files) = Handover.turn(may_have_opened_files)
         def first_run(arm) = Segments.first_run(arm)
         def look_deep(slot, values) = Pictures.look_deep(slot, values)
         def look_at_miss(slot) = Pictures.missed(slot)

@@ -19,12 +19,12 @@ module Girb
       @allocated = @checks = @growth = @increase = @major_runs = @objects = @descriptor = 0
 
       class << self
-        def high?
+        def high?(may_have_opened_files)
           allocated = GC.girb_stat(:total_allocated_objects)
           # Closing a chunk allocates too.
           quiet = allocated - @allocated < 16
           @allocated = allocated
-          quiet ? false : many_bytes? || many_objects? || short_of_descriptors?
+          quiet ? false : many_bytes? || many_objects? || (may_have_opened_files && short_of_descriptors?)
         end
 
         def collect
