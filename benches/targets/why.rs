@@ -12,6 +12,8 @@ use crate::GIRB;
 use crate::figures::{Figures, paired_bests};
 
 pub const RUNS: usize = 3;
+/// A second of CPU time varies by half on a shared machine.
+const SLOWDOWN_RUNS: usize = 9;
 
 /// 150 tests that parse and query XML and CSV with Ruby's own libraries.
 pub const SUITE: &str = r#"
@@ -198,7 +200,7 @@ fn cpu_times(project: &Project) -> (f64, f64) {
         seconds
     };
     paired_bests(
-        RUNS,
+        SLOWDOWN_RUNS,
         || seconds(command(project, "ruby", &["main.rb"])),
         || seconds(command(project, GIRB, &["why", "--no-model", "main.rb"])),
     )

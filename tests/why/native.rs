@@ -1,10 +1,10 @@
-//! The native extension changes nothing but the speed.
+//! The native extension changes nothing but the cost.
 
 use girb_recorder::saved::{Folder, LAST};
 use girb_testkit::{Project, Ruby};
 use regex::Regex;
 
-use crate::support::{both_parsers, girb_why, project_with, run, text};
+use crate::support::{both_parsers, girb, girb_why, project_with, report, run, text};
 
 const IS_NATIVE: &str = "p Girb::Recorder::Log.method(:step).source_location.nil?";
 
@@ -78,5 +78,29 @@ fn both_tapes_record_the_same_steps_and_values() {
         assert!(native.len() > 2000, "{}", native.len());
         native.iter().zip(&plain).for_each(|(native, plain)| assert_eq!(native, plain));
         assert_eq!(native.len(), plain.len());
+    }
+}
+
+#[test]
+fn what_passed_tests_made_in_gems_is_let_go_and_can_still_be_asked_about() {
+    let library = "class Document
+          def self.parse = new.tap { Array.new(3000) { Object.new } }
+          def self.count = GC.start || ObjectSpace.each_object(self).count
+        end";
+    let program = r#"require "minitest/autorun"
+        require_relative "vendor/document"
+        class DocumentTest < Minitest::Test
+          i_suck_and_my_tests_are_order_dependent!
+          40.times { |n| define_method("test_#{n}") { assert Document.parse } }
+          def test_last = flunk((Document.count < 10).to_s)
+        end"#;
+    for ruby in both_parsers() {
+        let project = project_with(ruby, program);
+        project.write("vendor/document.rb", library);
+        assert_eq!(report(&project, &["main.rb"])["failures"][0]["error"]["message"], "true");
+        let question =
+            ["query", "--json", "--limit", "40", "values", "main.rb:5", "Document.parse"];
+        let answer = text(&run(girb(&project, &question)).stdout);
+        assert_eq!(answer.matches("#<Document").count(), 40, "{answer}");
     }
 }

@@ -57,6 +57,7 @@ pub fn install() {
         ruby::define(tape, c"take", take as _, 0);
         ruby::define(tape, c"open", pieces::open as _, 1);
         ruby::define(tape, c"discard", pieces::discard as _, 1);
+        ruby::define(tape, c"lighten", pieces::lighten as _, 1);
         ruby::define(tape, c"latest", latest as _, 1);
         ruby::define(tape, c"take_counts", take_counts as _, 0);
         ruby::define(tape, c"resting?", is_resting as _, 1);
@@ -143,7 +144,7 @@ extern "C" fn look_into(log: Value, queue: Value, limit: Value) -> Value {
             });
         } else if shapes::shape(value) == Shape::Object {
             let picture = shapes::of_variables(log, value);
-            in_order(|reel| reel.add(mark::PICTURE, picture));
+            pictures::copy(picture);
             if has_room && picture.at(1).size() / 2 <= FEW_VARIABLES {
                 ruby::rb_ary_concat(queue, picture.at(2));
             }

@@ -44,6 +44,16 @@ pub fn take(value: Value, limit: usize) -> Option<usize> {
     })
 }
 
+/// Logs a picture that Ruby has as a list.
+pub fn copy(picture: Value) {
+    let members = picture.at(2);
+    reel::in_order(|reel| {
+        reel.pictures.extend([picture.at(0), picture.at(1)]);
+        reel.pictures.extend((0..members.array_size()).map(|index| members.at(index)));
+        reel.add(mark::PICTURE, Value::from_size(members.array_size()));
+    });
+}
+
 fn add(word: Value) {
     REEL.with(|reel| reel.pictures.push(word));
 }

@@ -5,9 +5,9 @@
 
 use std::ffi::c_long;
 
-use crate::pictures;
 use crate::reel::{Stretch, mark};
 use crate::ruby::{self, Value};
+use crate::{pictures, table};
 
 const WORD: usize = size_of::<Value>();
 const REMEMBERED: usize = 1024;
@@ -74,4 +74,15 @@ pub extern "C" fn open(_: Value, piece: Value) -> Value {
 pub extern "C" fn discard(_: Value, piece: Value) -> Value {
     ruby::rb_str_resize(piece.at(1), 0);
     ruby::rb_ary_clear(piece.at(2))
+}
+
+/// The twin of `Tape#lighten`.
+pub extern "C" fn lighten(_: Value, piece: Value) -> Value {
+    let objects = piece.at(2);
+    for index in 0..objects.array_size() {
+        if let Some(stub) = table::stub_of(objects.at(index)) {
+            ruby::rb_ary_store(objects, index as c_long, stub);
+        }
+    }
+    ruby::NIL
 }

@@ -18,6 +18,7 @@ pub struct Id(pub usize);
 
 /// The low bits of an object's flags.
 pub mod kind {
+    pub const OBJECT: usize = 1;
     pub const CLASS: usize = 2;
     pub const MODULE: usize = 3;
     pub const FLOAT: usize = 4;

@@ -3,7 +3,7 @@
 use std::ffi::c_long;
 
 use crate::reel::mark;
-use crate::ruby::{self, Global, Id, NIL, Value};
+use crate::ruby::{self, Global, Id, NIL, Value, kind};
 use crate::shapes::{self, Shape};
 
 const OBJECT_ROW: isize = 0;
@@ -140,7 +140,33 @@ extern "C" fn describe_waiting(_: Value, members: Value) -> Value {
     ruby::rb_ary_clear(waiting)
 }
 
+/// Stands for an object that may hold others, and gets the same row, but no last picture.
+/// It is a list that begins with what no program has, and goes on with the shape, the identity and the class.
+pub fn stub_of(object: Value) -> Option<Value> {
+    let (Known { references, text_of: (texts, of), .. }, shape) = (known(), shapes::shape(object));
+    let number = Value::from_size(shape as usize);
+    // Only its last picture may tell what a frozen one holds, and a fact is a block.
+    let is_container = match shape {
+        Shape::Array | Shape::Hash | Shape::Struct => true,
+        Shape::Object => {
+            object.kind() == Some(kind::OBJECT) && texts.call(of, &[object, number]) == NIL
+        }
+        _ => false,
+    };
+    (is_container && !object.is_frozen() && !is_stub(object)).then(|| {
+        ruby::array(&[references, number, ruby::rb_obj_id(object), ruby::rb_obj_class(object)])
+    })
+}
+
+fn is_stub(value: Value) -> bool {
+    value.kind() == Some(kind::ARRAY) && value.at(0) == known().references
+}
+
 fn describe(object: Value, members: usize) {
+    if is_stub(object) {
+        let [shape, identity] = [1, 2].map(|index| object.at(index).size() as isize);
+        return add([OBJECT_ROW, shape, identity, reference(object.at(3)), NO_TEXT, 0]);
+    }
     let (Known { objects, text_of: (texts, of), .. }, mut shape) = (known(), shapes::shape(object));
     let has_contents = matches!(shape, Shape::String | Shape::Array | Shape::Hash | Shape::Struct);
     let text = (!has_contents).then(|| texts.call(of, &[object, Value::from_size(shape as usize)]));

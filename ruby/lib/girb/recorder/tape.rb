@@ -123,6 +123,9 @@ module Girb
       # The entries of a piece.
       def open(piece) = piece[1]
 
+      # Lets go of the objects that can hold others, and keeps what names them. Only the twin can.
+      def lighten(_piece) = nil
+
       # Frees its memory now, which Ruby would otherwise count towards the next collection.
       def discard(piece) = piece[1].girb_clear
 

@@ -2,10 +2,12 @@
 
 require_relative "caught_errors"
 require_relative "endings"
+require_relative "handover"
 require_relative "log"
 require_relative "pinned"
 require_relative "segments"
 require_relative "watch"
+require_relative "window"
 
 module Girb
   module Recorder
@@ -84,7 +86,13 @@ module Girb
           # The class of a `describe` block keeps its description there.
           title = type.girb_name || field(type, :@name)
           title = (type = type.girb_superclass).girb_name until title.girb_is_a?(String) && !sub_case?(title)
-          Segments.began(test, "#{title.girb_b}##{name.girb_b}")
+          began_as(test, "#{title.girb_b}##{name.girb_b}")
+        end
+
+        def began_as(test, name)
+          Segments.began(test, name)
+          # The test before is lightened while its objects can still die young.
+          Handover.turn(false) if Window.heavy?
         end
 
         # test-unit leaves the class of a `sub_test_case` unnamed, or names it in Base64.
@@ -96,7 +104,7 @@ module Girb
           ended(test, error ? [@originals.girb_delete(error) || error] : [])
         end
 
-        def example_began(example) = Segments.began(example, field(example, :@metadata).girb_fetch(:full_description))
+        def example_began(example) = began_as(example, field(example, :@metadata).girb_fetch(:full_description))
 
         def example_ended(example)
           error = field(example, :@exception)

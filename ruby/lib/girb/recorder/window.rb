@@ -20,6 +20,9 @@ module Girb
       RECENT = 40_000
       SAMPLE_CHUNKS = 400
       OLDER_CHUNKS = 2600
+      # Where the program makes more objects than this for each entry, few steps keep much alive, and every
+      # collection would go through it. Such chunks are lightened once their tests have ended.
+      OBJECTS_PER_ENTRY = 2
       # A server looks this often for chunks whose holds have moved on.
       PRUNED_CHUNKS = 16
 
@@ -31,7 +34,8 @@ module Girb
       @recent = []
       @older = []
       @writers = []
-      @closed = @start = @floor = @tests = 0
+      @heavy = []
+      @closed = @start = @floor = @tests = @made = 0
       @opening = HEAD
       @samples = SAMPLE_CHUNKS
 
@@ -53,6 +57,9 @@ module Girb
 
         def testing? = @tests > 0 && @floor == 0
 
+        # Of the entries that the Tape has.
+        def heavy? = made - @made > Tape.size * OBJECTS_PER_ENTRY
+
         def hold_for(slot)
           return if WAITING[slot]
 
@@ -67,18 +74,12 @@ module Girb
         end
 
         def close
+          is_heavy = heavy?
+          @made = made
           pieces = Tape.take
           index = -1
-          while (index += 1) < pieces.size
-            chunk = [@closed, pieces[index], 0]
-            @closed += chunk[1][0]
-            chunk[2] += 1 if @tests == 0 && (@opening -= chunk[1][0]) > 0
-            is_last = index == pieces.size - 1
-            Samples.choose(chunk, is_last, is_last && @is_sample) if Samples.on?
-            hold(chunk) if is_last
-            @recent << chunk
-            WATCHERS.girb_each { |watcher| watcher.girb_call(chunk) } if WATCHERS.size > 0
-          end
+          add(pieces[index], index == pieces.size - 1, is_heavy) while (index += 1) < pieces.size
+          lighten while @heavy.size > 0 && @heavy[0][0] + @heavy[0][1][0] <= @start
           retire while expired?(@recent[0])
         end
 
@@ -87,6 +88,7 @@ module Girb
           chunks = @older.girb_select { |chunk| lasts?(chunk) }.girb_concat(@recent)
           @older = []
           @recent = []
+          @heavy = []
           HOLDERS.girb_clear
           [chunks.girb_select { |chunk| chunk[2] > 0 }, chunks.girb_select { |chunk| chunk[2] <= 0 }]
         end
@@ -102,6 +104,24 @@ module Girb
         end
 
         private
+
+        def add(piece, was_open, is_heavy)
+          chunk = [@closed, piece, 0]
+          @closed += piece[0]
+          chunk[2] += 1 if @tests == 0 && (@opening -= piece[0]) > 0
+          Samples.choose(chunk, was_open, was_open && @is_sample) if Samples.on?
+          hold(chunk) if was_open
+          @recent << chunk
+          @heavy << chunk if is_heavy && testing?
+          WATCHERS.girb_each { |watcher| watcher.girb_call(chunk) } if WATCHERS.size > 0
+        end
+
+        def made = GC.girb_stat(:total_allocated_objects)
+
+        def lighten
+          chunk = @heavy.girb_shift
+          Tape.lighten(chunk[1]) if chunk[2] <= 0
+        end
 
         def hold(chunk)
           chunk[2] += 1 if @is_sample && @tests > 0 && (@samples -= 1) > 0
@@ -128,6 +148,7 @@ module Girb
 
         def retire
           chunk = @recent.girb_shift
+          @heavy.girb_shift if chunk.girb_equal?(@heavy[0])
           return Tape.discard(chunk[1]) unless lasts?(chunk)
 
           @older << chunk
