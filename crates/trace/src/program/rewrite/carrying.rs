@@ -177,7 +177,7 @@ mod tests {
         assert_eq!(uncarried("def a(b, c) = (d = b.e(c, nil, :f); d.g(self) if c)"), "");
         assert_eq!(uncarried("def a(b, c) = @d.e(b, *c, b)"), "@d c b");
         assert_eq!(uncarried("def a(b, c) = b&.d(c)"), "c");
-        assert_eq!(uncarried("def a(b, c) = b[c] += c"), "c");
+        assert_eq!(uncarried("def a(b, c) = b[c] += c.d"), "c");
         assert_eq!(uncarried("def a(b) = begin b.c; rescue; retry; end"), "b");
     }
 
